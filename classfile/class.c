@@ -39,7 +39,8 @@ static int parse_pool(cf_class *cls, br_cursor *in, br_error *err) {
         if (tag >= BR_COUNT(ENTRY_SIZES) || !ENTRY_SIZES[tag])
             return br_fail(err, BR_EFAIL, "constant %zu has the unknown tag %u", index, tag);
         br_take(in, tag == CF_UTF8 ? br_u2(in) : ENTRY_SIZES[tag]);
-        if (tag == CF_LONG || tag == CF_DOUBLE) index++;
+        if ((tag == CF_LONG || tag == CF_DOUBLE) && ++index == count)
+            return br_fail(err, BR_EFAIL, "constant %zu takes two places, and the pool has one left", index - 1);
     }
     if (in->failed) return cut_short(err);
     cls->pool_count = count;

@@ -113,8 +113,11 @@ br_str cf_descriptor_next(br_str *rest) {
     return type;
 }
 
+/* A class name may hold a parenthesis, as Kotlin's do, so the parameters are stepped over. */
 br_str cf_descriptor_result(br_str method_descriptor) {
-    return br_str_after_last(method_descriptor, ')');
+    if (!br_str_starts(method_descriptor, "(")) return method_descriptor;
+    while (cf_descriptor_next(&method_descriptor).len) continue;
+    return br_str_from(method_descriptor, 1);
 }
 
 unsigned cf_type_slots(br_str type) {
