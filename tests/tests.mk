@@ -4,6 +4,7 @@ include $(wildcard tests/*/rules.mk)
 
 JOBS ?= 2
 TOOLBOX = tests/tools/toolbox
+RUN_CASES = tests/e2e/run --br $(BUILD)/bin/br --jobs $(JOBS)
 # What follows `deps` runs in a new make, since this one looked for the JDK and the libraries before they were there.
 SUBMAKE = $(MAKE) --no-print-directory
 
@@ -21,10 +22,12 @@ check: $(BUILD)/tests/unit
 test: deps
 	+@$(SUBMAKE) -j$(JOBS) all $(BUILD)/tests/unit
 	+@$(SUBMAKE) check $(TEST_TARGETS)
+	$(RUN_CASES) --suite tests/e2e/quick.suite
 
 test-all: deps
 	+@$(SUBMAKE) -j$(JOBS) all $(BUILD)/tests/unit
 	+@$(SUBMAKE) check $(TEST_TARGETS) $(TEST_ALL_TARGETS)
+	$(RUN_CASES) --suite tests/e2e/quick.suite --suite tests/e2e/all.suite
 
 bench: all $(BENCH_TARGETS)
 
