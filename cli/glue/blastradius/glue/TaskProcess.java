@@ -19,6 +19,7 @@ public final class TaskProcess {
 
     private final Process process;
     private final Consumer<String> log;
+    private volatile boolean abandoned;
 
     public TaskProcess(File runFolder, Consumer<String> log) throws IOException {
         this.process = new ProcessBuilder(new File(runFolder, "br").getPath(), "task", runFolder.getPath()).start();
@@ -53,9 +54,9 @@ public final class TaskProcess {
         }
     }
 
-    /** Sends the verdict and waits for the fold. Does nothing once the process is gone, and never throws. */
+    /** Sends the verdict and waits for the fold. Does nothing after a failed exchange, and never throws. */
     public void finish(String verdict) {
-        if (!process.isAlive()) return;
+        if (abandoned) return;
         try {
             ask(new Message().add("verdict", verdict));
             process.getOutputStream().close();
@@ -65,6 +66,7 @@ public final class TaskProcess {
     }
 
     private IOException abandon(String why) {
+        abandoned = true;
         // In the background, since it closes a stream on which the exchange may be blocked.
         inBackground(process::destroyForcibly);
         return new IOException(why);
