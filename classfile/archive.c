@@ -2,13 +2,37 @@
 
 #include "common/memory.h"
 
+#include <libdeflate.h>
+#include <pthread.h>
 #include <strings.h>
 #include <zip.h>
 
+/* Deflate adds a few bytes a block to what it cannot shrink; nothing sound comes near this. */
+enum { LARGEST_PACKED_ENTRY = CF_LARGEST_ENTRY + (CF_LARGEST_ENTRY >> 4) };
+
 struct cf_archive {
     zip_t *zip;
+    pthread_mutex_t reading; /* libzip has one file position and one error for the whole archive */
+    br_buf bytes;            /* of an archive that is not a file */
     char path[];
 };
+
+static int cannot_open(zip_error_t *cause, const char *path, br_error *err) {
+    int code = zip_error_code_zip(cause);
+    int rc = br_fail(err, code == ZIP_ER_NOENT ? BR_EABSENT : BR_EFAIL, "%s: %s", path,
+                     code == ZIP_ER_NOZIP ? "not a zip archive, or one that is cut short" : zip_error_strerror(cause));
+    zip_error_fini(cause);
+    return rc;
+}
+
+static cf_archive *wrap(zip_t *zip, const char *path) {
+    size_t size = strlen(path) + 1;
+    cf_archive *archive = br_alloc(1, sizeof *archive + size);
+    archive->zip = zip;
+    pthread_mutex_init(&archive->reading, NULL);
+    memcpy(archive->path, path, size);
+    return archive;
+}
 
 int cf_archive_open(cf_archive **out, const char *path, br_error *err) {
     int code = 0;
@@ -16,19 +40,34 @@ int cf_archive_open(cf_archive **out, const char *path, br_error *err) {
     if (!zip) {
         zip_error_t cause;
         zip_error_init_with_code(&cause, code);
-        int rc = br_fail(err, code == ZIP_ER_NOENT ? BR_EABSENT : BR_EFAIL, "%s: %s", path, zip_error_strerror(&cause));
-        zip_error_fini(&cause);
-        return rc;
+        return cannot_open(&cause, path, err);
     }
-    size_t size = strlen(path) + 1;
-    *out = br_alloc(1, sizeof **out + size);
-    (*out)->zip = zip;
-    memcpy((*out)->path, path, size);
+    *out = wrap(zip, path);
+    return 0;
+}
+
+int cf_archive_open_bytes(cf_archive **out, br_buf *bytes, const char *name, br_error *err) {
+    zip_error_t cause;
+    zip_error_init_with_code(&cause, ZIP_ER_NOZIP);
+    /* libzip takes no bytes at all for an archive with no entries. */
+    zip_source_t *source = bytes->len ? zip_source_buffer_create(bytes->data, bytes->len, 0, &cause) : NULL;
+    zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, &cause) : NULL;
+    if (!zip) {
+        zip_source_free(source);
+        br_buf_dispose(bytes);
+        return cannot_open(&cause, name, err);
+    }
+    *out = wrap(zip, name);
+    (*out)->bytes = *bytes;
+    *bytes = (br_buf){0};
     return 0;
 }
 
 void cf_archive_free(cf_archive *archive) {
-    if (archive) zip_discard(archive->zip);
+    if (!archive) return;
+    zip_discard(archive->zip);
+    pthread_mutex_destroy(&archive->reading);
+    br_buf_dispose(&archive->bytes);
     free(archive);
 }
 
@@ -38,8 +77,8 @@ uint32_t cf_archive_count(const cf_archive *archive) {
 
 cf_entry cf_archive_entry(const cf_archive *archive, uint32_t number) {
     zip_stat_t status;
-    if (zip_stat_index(archive->zip, number, ZIP_FL_ENC_RAW, &status) != 0) return (cf_entry){BR_S(""), 0, 0};
-    return (cf_entry){br_str_of(status.name), status.size, status.crc};
+    if (zip_stat_index(archive->zip, number, ZIP_FL_ENC_RAW, &status) != 0) return (cf_entry){.name = BR_S("")};
+    return (cf_entry){br_str_of(status.name), status.size, status.crc, status.comp_size};
 }
 
 uint32_t cf_archive_find(const cf_archive *archive, const char *name) {
@@ -47,26 +86,68 @@ uint32_t cf_archive_find(const cf_archive *archive, const char *name) {
     return number < 0 ? BR_NONE : (uint32_t)number;
 }
 
-int cf_archive_read(br_buf *out, cf_archive *archive, uint32_t number, br_error *err) {
-    cf_entry entry = cf_archive_entry(archive, number);
-    if (entry.size > CF_LARGEST_ENTRY)
-        return br_fail(err, BR_EFAIL, "%s: %s: larger than %d MiB", archive->path, entry.name.ptr,
-                       CF_LARGEST_ENTRY >> 20);
-    if (!br_buf_reserve(out, entry.size + 1)) br_out_of_memory();
-    zip_file_t *file = zip_fopen_index(archive->zip, number, 0);
-    if (!file) return br_fail(err, BR_EFAIL, "%s: %s: %s", archive->path, entry.name.ptr, zip_strerror(archive->zip));
-    /* libzip checks the CRC only when a read meets the end. */
-    zip_int64_t got = zip_fread(file, out->data + out->len, entry.size + 1);
-    char beyond;
-    if (got == (zip_int64_t)entry.size && zip_fread(file, &beyond, 1) != 0) got = -1;
+static int check_readable(const zip_stat_t *entry, br_error *err) {
+    if (entry->encryption_method != ZIP_EM_NONE) return br_fail(err, BR_EFAIL, "it is encrypted");
+    if (entry->comp_method != ZIP_CM_STORE && entry->comp_method != ZIP_CM_DEFLATE)
+        return br_fail(err, BR_EFAIL, "it is packed by method %u, which Java cannot read", entry->comp_method);
+    if (entry->size > CF_LARGEST_ENTRY || entry->comp_size > LARGEST_PACKED_ENTRY)
+        return br_fail(err, BR_EFAIL, "larger than %d MiB", CF_LARGEST_ENTRY >> 20);
+    if (entry->comp_method == ZIP_CM_STORE && entry->size != entry->comp_size)
+        return br_fail(err, BR_EFAIL, "its size is not the one declared");
+    return 0;
+}
+
+static int read_packed(char *out, cf_archive *archive, const zip_stat_t *entry, br_error *err) {
     int rc = 0;
-    if (got == (zip_int64_t)entry.size)
-        out->len += entry.size;
-    else
-        rc = br_fail(err, BR_EFAIL, "%s: %s: %s", archive->path, entry.name.ptr,
-                     got < 0 ? zip_file_strerror(file) : "its size is not the one declared");
-    zip_fclose(file);
+    pthread_mutex_lock(&archive->reading);
+    zip_file_t *file = zip_fopen_index(archive->zip, entry->index, ZIP_FL_COMPRESSED);
+    zip_int64_t got = file ? zip_fread(file, out, entry->comp_size) : -1;
+    if (got < 0)
+        rc = br_fail(err, BR_EFAIL, "%s", file ? zip_file_strerror(file) : zip_strerror(archive->zip));
+    else if ((zip_uint64_t)got != entry->comp_size)
+        rc = br_fail(err, BR_EFAIL, "it is cut short");
+    if (file) zip_fclose(file);
+    pthread_mutex_unlock(&archive->reading);
     return rc;
+}
+
+static int read_deflated(char *out, cf_archive *archive, const zip_stat_t *entry, br_error *err) {
+    char *packed = malloc(entry->comp_size + 1);
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    int rc = packed && inflater ? read_packed(packed, archive, entry, err) : br_fail(err, BR_EFAIL, "out of memory");
+    if (rc == 0) {
+        enum libdeflate_result result =
+            libdeflate_deflate_decompress(inflater, packed, entry->comp_size, out, entry->size, NULL);
+        if (result != LIBDEFLATE_SUCCESS)
+            rc = br_fail(err, BR_EFAIL, "%s",
+                         result == LIBDEFLATE_BAD_DATA ? "its packed data is corrupt"
+                                                       : "its size is not the one declared");
+    }
+    libdeflate_free_decompressor(inflater);
+    free(packed);
+    return rc;
+}
+
+static int read_entry(br_buf *out, cf_archive *archive, const zip_stat_t *entry, br_error *err) {
+    int rc = check_readable(entry, err);
+    if (rc < 0) return rc;
+    if (!br_buf_reserve(out, entry->size)) return br_fail(err, BR_EFAIL, "out of memory");
+    char *contents = out->data + out->len;
+    rc = (entry->comp_method == ZIP_CM_STORE ? read_packed : read_deflated)(contents, archive, entry, err);
+    if (rc < 0) return rc;
+    if (libdeflate_crc32(0, contents, entry->size) != entry->crc)
+        return br_fail(err, BR_EFAIL, "its checksum is wrong");
+    out->len += entry->size;
+    return 0;
+}
+
+int cf_archive_read(br_buf *out, cf_archive *archive, uint32_t number, br_error *err) {
+    zip_stat_t entry;
+    if (zip_stat_index(archive->zip, number, ZIP_FL_ENC_RAW, &entry) != 0)
+        return br_fail(err, BR_EFAIL, "%s: there is no entry %u", archive->path, number);
+    br_error cause;
+    if (read_entry(out, archive, &entry, &cause) == 0) return 0;
+    return br_fail(err, BR_EFAIL, "%.250s: %.180s: %s", archive->path, entry.name, cause.message);
 }
 
 static br_str next_line(br_str *rest) {

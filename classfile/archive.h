@@ -1,4 +1,7 @@
-/* Jars, through libzip. An archive is for one thread at a time. */
+/*
+ * Jars: libzip reads the directory and the packed bytes, and libdeflate inflates them. Several threads may list and
+ * read the entries of one archive at once; the other calls are for one thread at a time.
+ */
 #ifndef CF_ARCHIVE_H
 #define CF_ARCHIVE_H
 
@@ -14,10 +17,13 @@ typedef struct {
     br_str name; /* raw bytes, followed by a NUL; valid until the archive is freed */
     uint64_t size;
     uint32_t crc;
+    uint64_t packed_size;
 } cf_entry;
 
 /* BR_EABSENT if there is no such file. */
 int cf_archive_open(cf_archive **out, const char *path, br_error *err);
+/* For a jar inside another. Takes over `bytes` whatever the result. `name` is for messages. */
+int cf_archive_open_bytes(cf_archive **out, br_buf *bytes, const char *name, br_error *err);
 void cf_archive_free(cf_archive *archive);
 uint32_t cf_archive_count(const cf_archive *archive);
 cf_entry cf_archive_entry(const cf_archive *archive, uint32_t number);
