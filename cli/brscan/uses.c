@@ -12,7 +12,8 @@ typedef struct {
     use_visitor visit;
     void *context;
     const cf_member *from;
-    use_kind annotation_kind; /* of the attribute being walked */
+    use_kind kind; /* of what is found in the attribute being walked */
+    bool in_value; /* the last token said that an annotation comes next, as a value */
 } walk;
 
 const char *use_kind_name(use_kind kind) {
@@ -24,9 +25,9 @@ const char *use_kind_name(use_kind kind) {
         [USE_SUPERTYPE] = "supertype",
         [USE_DESCRIPTOR] = "descriptor",
         [USE_SIGNATURE] = "signature",
+        [USE_CLASS_BOUND] = "class-bound",
         [USE_THROWS] = "throws",
         [USE_ANNOTATION] = "annotation",
-        [USE_PARAMETER_ANNOTATION] = "parameter-annotation",
         [USE_ANNOTATION_VALUE] = "annotation-value",
         [USE_INVISIBLE_ANNOTATION] = "invisible-annotation",
         [USE_TYPE_ANNOTATION] = "type-annotation",
@@ -71,7 +72,7 @@ static void visit_signature_part(const walk *w, br_str *rest, unsigned depth);
 static void visit_class_signature(const walk *w, br_str *rest, unsigned depth) {
     br_buf nested = {0};
     for (br_str name = take_identifier(rest);; name = br_buf_view(&nested)) {
-        visit_class(w, USE_SIGNATURE, name);
+        visit_class(w, w->kind, name);
         if (take(rest, '<'))
             while (rest->len && !take(rest, '>')) visit_signature_part(w, rest, depth + 1);
         if (!take(rest, '.') || ++depth > DEEPEST_SIGNATURE) break;
@@ -96,28 +97,29 @@ static void visit_signature_part(const walk *w, br_str *rest, unsigned depth) {
 }
 
 /* JVMS 4.7.9.1. The name of a type parameter may start with 'L' or 'T', so it is stepped over. */
-static void visit_signature(const walk *w, br_str rest) {
+static void visit_signature(walk *w, br_str rest) {
+    w->kind = w->from ? USE_SIGNATURE : USE_CLASS_BOUND;
     for (bool in_parameters = take(&rest, '<'); in_parameters && rest.len && !take(&rest, '>');) {
         br_str_split(&rest, ':');
         while (take(&rest, ':') || take(&rest, '[')) continue;
         visit_signature_part(w, &rest, 0);
     }
+    w->kind = USE_SIGNATURE;
     while (rest.len) visit_signature_part(w, &rest, 0);
 }
 
 static void visit_token(cf_token token, uint16_t value, void *context) {
-    const walk *w = context;
-    if (token > CF_TOKEN_TYPE) return;
-    bool is_value =
-        token == CF_TOKEN_TYPE || (token == CF_TOKEN_INNER_ANNOTATION && w->annotation_kind == USE_ANNOTATION);
-    visit_descriptor(w, is_value ? USE_ANNOTATION_VALUE : w->annotation_kind, cf_pool_utf8(w->cls, value));
+    walk *w = context;
+    bool is_value = token == CF_TOKEN_TYPE || w->in_value;
+    if (token <= CF_TOKEN_TYPE)
+        visit_descriptor(w, is_value ? USE_ANNOTATION_VALUE : w->kind, cf_pool_utf8(w->cls, value));
+    w->in_value = token == CF_TOKEN_NUMBER && value == '@';
 }
 
 static void visit_annotations(walk *w, const cf_attribute *attribute) {
-    w->annotation_kind = USE_ANNOTATION;
-    if (br_str_starts(attribute->name, "RuntimeInvisible")) w->annotation_kind = USE_INVISIBLE_ANNOTATION;
-    if (br_str_ends(attribute->name, "TypeAnnotations")) w->annotation_kind = USE_TYPE_ANNOTATION;
-    if (br_str_is(attribute->name, "RuntimeVisibleParameterAnnotations")) w->annotation_kind = USE_PARAMETER_ANNOTATION;
+    w->kind = USE_ANNOTATION;
+    if (br_str_starts(attribute->name, "RuntimeInvisible")) w->kind = USE_INVISIBLE_ANNOTATION;
+    if (br_str_ends(attribute->name, "TypeAnnotations")) w->kind = USE_TYPE_ANNOTATION;
     cf_annotations_walk(attribute, visit_token, w);
 }
 
@@ -138,7 +140,7 @@ static void visit_record_components(walk *w) {
     for (uint16_t left = br_u2(&in); left && !in.failed; left--) {
         br_u4(&in); /* the name and descriptor, which its field has too */
         cf_attributes attributes = cf_attributes_read(&in);
-        w->annotation_kind = USE_RECORD_COMPONENT;
+        w->kind = USE_RECORD_COMPONENT;
         for (cf_attribute attribute; cf_attribute_next(&attribute, &attributes, w->cls);)
             cf_annotations_walk(&attribute, visit_token, w);
     }
