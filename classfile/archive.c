@@ -1,11 +1,11 @@
 #include "classfile/archive.h"
 
+#include "classfile/archive_file.h"
 #include "common/memory.h"
 
 #include <libdeflate.h>
 #include <pthread.h>
 #include <strings.h>
-#include <zip.h>
 
 /* Deflate adds a few bytes a block to what it cannot shrink; nothing sound comes near this. */
 enum { LARGEST_PACKED_ENTRY = CF_LARGEST_ENTRY + (CF_LARGEST_ENTRY >> 4) };
@@ -13,61 +13,48 @@ enum { LARGEST_PACKED_ENTRY = CF_LARGEST_ENTRY + (CF_LARGEST_ENTRY >> 4) };
 struct cf_archive {
     zip_t *zip;
     pthread_mutex_t reading; /* libzip has one file position and one error for the whole archive */
-    br_buf bytes;            /* of an archive that is not a file */
     char path[];
 };
 
-static int cannot_open(zip_error_t *cause, const char *path, br_error *err) {
-    int code = zip_error_code_zip(cause);
-    int rc = br_fail(err, code == ZIP_ER_NOENT ? BR_EABSENT : BR_EFAIL, "%s: %s", path,
-                     code == ZIP_ER_NOZIP ? "not a zip archive, or one that is cut short" : zip_error_strerror(cause));
-    zip_error_fini(cause);
-    return rc;
-}
-
-static cf_archive *wrap(zip_t *zip, const char *path) {
+/* Takes over `source`, which is NULL if `cause` says why there is none. */
+static int open_source(cf_archive **out, zip_source_t *source, zip_error_t *cause, const char *path, br_error *err) {
+    zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, cause) : NULL;
+    if (!zip) {
+        int code = zip_error_code_zip(cause);
+        int rc =
+            br_fail(err, code == ZIP_ER_NOENT ? BR_EABSENT : BR_EFAIL, "%s: %s", path,
+                    code == ZIP_ER_NOZIP ? "not a zip archive, or one that is cut short" : zip_error_strerror(cause));
+        zip_error_fini(cause);
+        zip_source_free(source);
+        return rc;
+    }
     size_t size = strlen(path) + 1;
-    cf_archive *archive = br_alloc(1, sizeof *archive + size);
-    archive->zip = zip;
-    pthread_mutex_init(&archive->reading, NULL);
-    memcpy(archive->path, path, size);
-    return archive;
+    *out = br_alloc(1, sizeof **out + size);
+    (*out)->zip = zip;
+    pthread_mutex_init(&(*out)->reading, NULL);
+    memcpy((*out)->path, path, size);
+    return 0;
 }
 
 int cf_archive_open(cf_archive **out, const char *path, br_error *err) {
-    int code = 0;
-    zip_t *zip = zip_open(path, ZIP_RDONLY, &code);
-    if (!zip) {
-        zip_error_t cause;
-        zip_error_init_with_code(&cause, code);
-        return cannot_open(&cause, path, err);
-    }
-    *out = wrap(zip, path);
-    return 0;
+    zip_error_t cause;
+    zip_error_init(&cause);
+    return open_source(out, cf_archive_file(path, &cause), &cause, path, err);
 }
 
 int cf_archive_open_bytes(cf_archive **out, br_buf *bytes, const char *name, br_error *err) {
     zip_error_t cause;
     zip_error_init_with_code(&cause, ZIP_ER_NOZIP);
-    /* libzip takes no bytes at all for an archive with no entries. */
-    zip_source_t *source = bytes->len ? zip_source_buffer_create(bytes->data, bytes->len, 0, &cause) : NULL;
-    zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, &cause) : NULL;
-    if (!zip) {
-        zip_source_free(source);
-        br_buf_dispose(bytes);
-        return cannot_open(&cause, name, err);
-    }
-    *out = wrap(zip, name);
-    (*out)->bytes = *bytes;
-    *bytes = (br_buf){0};
-    return 0;
+    zip_source_t *source = bytes->len ? zip_source_buffer_create(bytes->data, bytes->len, true, &cause) : NULL;
+    if (source) bytes->data = NULL;
+    br_buf_dispose(bytes);
+    return open_source(out, source, &cause, name, err);
 }
 
 void cf_archive_free(cf_archive *archive) {
     if (!archive) return;
     zip_discard(archive->zip);
     pthread_mutex_destroy(&archive->reading);
-    br_buf_dispose(&archive->bytes);
     free(archive);
 }
 

@@ -29,29 +29,36 @@ typedef struct {
     hash_set seen;
 } class_edges;
 
-/* What a symbol is at the chosen level. Jars start out as classes, since only the whole scan tells who holds one. */
-static cf_symbol node_of(cf_symbol symbol, edge_level level) {
-    if (level == LEVEL_METHOD) return symbol;
-    br_str name = br_str_starts(symbol.owner, "[") ? cf_type_class(symbol.owner) : symbol.owner;
-    if (level != LEVEL_PACKAGE || !name.len) return (cf_symbol){.owner = name};
-    br_str package = br_str_before_last(name, '/');
-    return (cf_symbol){.owner = package.len ? package : BR_S("(default)")};
+/* What a class counts as above the level of methods. Jars start out as classes: only the whole scan places those. */
+static br_str group_of(br_str class_name, edge_level level) {
+    if (br_str_starts(class_name, "[")) class_name = cf_type_class(class_name);
+    if (level != LEVEL_PACKAGE || !class_name.len) return class_name;
+    br_str package = br_str_before_last(class_name, '/');
+    return package.len ? package : BR_S("(default)");
 }
 
-static void add_edge(const use *found, void *context) {
-    class_edges *edges = context;
-    edge_level level = edges->given->level;
-    cf_symbol to = node_of(found->to, level);
-    uint64_t key = br_hash(edges->given->kinds ? found->kind : 0, to.owner);
-    if (level == LEVEL_METHOD) key = br_hash(br_hash(key + (uintptr_t)found->from, to.name), to.descriptor);
-    if (!to.owner.len || edges->rows->len > edges->limit || !hash_set_add(&edges->seen, key)) return;
-    cf_symbol from = node_of(symbol_of(edges->cls, found->from), level);
-    if (!to.name.len && br_str_eq(from.owner, to.owner)) return;
+static void put_edge(const class_edges *edges, cf_symbol from, cf_symbol to, use_kind kind) {
+    if (!to.owner.len || (!to.name.len && br_str_eq(from.owner, to.owner)) || edges->rows->len > edges->limit) return;
     put_symbol(edges->rows, from);
     br_buf_u1(edges->rows, '\t');
     put_symbol(edges->rows, to);
-    if (edges->given->kinds) br_buf_printf(edges->rows, "\t%s", use_kind_name(found->kind));
+    if (edges->given->kinds) br_buf_printf(edges->rows, "\t%s", use_kind_name(kind));
     br_buf_u1(edges->rows, '\n');
+}
+
+static void add_method_edge(const use *found, void *context) {
+    class_edges *edges = context;
+    uint64_t key = br_hash(br_hash(edges->given->kinds ? found->kind : 0, found->to.owner), found->to.name);
+    if (hash_set_add(&edges->seen, br_hash(key + (uintptr_t)found->from, found->to.descriptor)))
+        put_edge(edges, symbol_of(edges->cls, found->from), found->to, found->kind);
+}
+
+static void add_group_edge(const use *found, void *context) {
+    class_edges *edges = context;
+    edge_level level = edges->given->level;
+    br_str to = group_of(found->to.owner, level);
+    if (hash_set_add(&edges->seen, br_hash(edges->given->kinds ? found->kind : 0, to)))
+        put_edge(edges, (cf_symbol){.owner = group_of(edges->cls->name, level)}, (cf_symbol){.owner = to}, found->kind);
 }
 
 static unsigned places_to_look(const options *given) {
@@ -65,6 +72,7 @@ static int examine(br_buf *findings, const cf_class *cls, const options *given, 
     class_edges edges = {.given = given, .cls = cls, .rows = findings, .limit = findings->len + MOST_ROW_BYTES};
     put_class_name(findings, cls->name);
     br_buf_u1(findings, '\n');
+    use_visitor add_edge = given->level == LEVEL_METHOD ? add_method_edge : add_group_edge;
     int rc = uses_visit(cls, places_to_look(given), add_edge, &edges, err);
     free(edges.seen.slots);
     if (findings->len <= edges.limit) return rc;

@@ -21,14 +21,17 @@ def constant(text: bytes) -> bytes:
     return struct.pack(">BH", 1, len(text)) + text
 
 
-def tiny_class(name: bytes = b"a/Tiny", major: int = 52, code: bytes = b"\xb1") -> bytes:
+def tiny_class(
+    name: bytes = b"a/Tiny", major: int = 52, code: bytes = b"\xb1", more_constants: tuple[int, bytes] = (0, b"")
+) -> bytes:
     """A class with the one method `static void run()`, in which constant 9 is Object.notify()."""
     pool = constant(name) + b"\7\0\1" + constant(b"java/lang/Object") + b"\7\0\3" + constant(b"run")
     pool += constant(b"()V") + constant(b"Code") + constant(b"notify") + b"\x0a\0\4\0\x0a\x0c\0\x08\0\6"
+    count, constants = more_constants
     body = struct.pack(">HHI", 1, 0, len(code)) + code + bytes(4)
     method = struct.pack(">HHHHHI", 9, 5, 6, 1, 7, len(body)) + body
     header = struct.pack(">6H", 0x21, 2, 4, 0, 0, 1)
-    return struct.pack(">IHHH", 0xCAFEBABE, 0, major, 11) + pool + header + method + bytes(2)
+    return struct.pack(">IHHH", 0xCAFEBABE, 0, major, 11 + count) + pool + constants + header + method + bytes(2)
 
 
 def zipped(entries: dict[str, bytes], method: int = zipfile.ZIP_DEFLATED) -> bytes:

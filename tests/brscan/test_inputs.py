@@ -3,12 +3,13 @@
 import json
 import os
 import pty
+import random
 import struct
 import subprocess
 import time
 import zipfile
 
-from harness import BRSCAN, Case, tiny_class, zipped
+from harness import BRSCAN, BUILD, Case, constant, tiny_class, zipped
 
 GOOD = zipped({"a/Good.class": tiny_class(b"a/Good")})
 # 128 MiB of address space and 5 seconds of processor time. A sanitizer needs terabytes of the former.
@@ -96,6 +97,39 @@ class BadInputs(Case):
             [error["message"] for error in result["errors"]],
             ["mixed.jar: Bad.class: not a class file", "absent.jar: No such file or directory"],
         )
+
+    def test_every_command_survives_randomly_damaged_classes(self) -> None:
+        seeded, sound = random.Random(5), BUILD / "tests/brscan/frameworks"
+        samples = [path.read_bytes() for path in sorted(sound.rglob("*.class"))]
+        for jar in range(2):
+            entries = {}
+            for number in range(3000):
+                damaged = bytearray(seeded.choice(samples).replace(b"frameworks", b"framew%04d" % (number // 30)))
+                for _ in range(3):
+                    damaged[seeded.randrange(len(damaged))] = seeded.choice((0, 1, 2, 7, seeded.randrange(256)))
+                entries[f"{number}.class"] = bytes(damaged)
+            self.write(f"{jar}.jar", zipped(entries))
+        for command in (
+            ["classes"],
+            ["edges", "--all-references"],
+            ["edges", "--all-references", "--kinds", "--level", "jar"],
+            ["tests"],
+            ["verify"],
+            ["path", "frameworks.Features", "java.lang.Object", str(sound)],
+            ["diff", "--impact", "0.jar:1.jar", "0.jar"],
+        ):
+            out, _ = self.run_brscan(*command, "--format", "json", "1.jar", status=2, under=CAPS)
+            self.assertTrue(next(iter(json.loads(out).values())), command)
+
+    def test_long_names_cannot_make_endless_edges(self) -> None:
+        name = b"n" * 65000
+        calls = b"".join(struct.pack(">BH", 0xB8, 11 + 3 * number) for number in range(5000))
+        references = b"".join(
+            struct.pack(">BHHBHH", 10, 2, index + 1, 12, index + 2, 6) + constant(b"m%d" % index)
+            for index in range(11, 15011, 3)
+        )
+        self.write("Wide.class", tiny_class(name, code=calls, more_constants=(15000, references)))
+        self.assertIn("more than 32 MiB to print", self.run_brscan("edges", "Wide.class", status=2)[1])
 
     def test_archives_past_the_limits(self) -> None:
         bomb = zipped({"Zeros.class": bytes(200 << 20)})
