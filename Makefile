@@ -5,7 +5,7 @@ JAVA_HOME ?= $(abspath $(dir $(realpath $(shell command -v javac)))..)
 MAVEN_HOME ?= $(abspath $(dir $(realpath $(shell command -v mvn)))..)
 JAVAC = $(JAVA_HOME)/bin/javac -Xlint:all,-options,-path -Werror -encoding UTF-8 -proc:none
 
-PACKAGES = libzip libdeflate libgit2 libzstd jansson inih
+PACKAGES = libzip libdeflate libgit2 libzstd jansson inih libmd
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Werror
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux \
 	$(shell pkg-config --cflags $(PACKAGES))

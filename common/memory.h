@@ -39,7 +39,7 @@ void br_arena_dispose(br_arena *arena);
     } while (0)
 /* Walks a vector, or any struct with `items` and `len`, which must not grow meanwhile. */
 #define BR_EACH(item, vec)                                                                                             \
-    for (__typeof__(&(vec).items[0]) item = (vec).items; item && item < (vec).items + (vec).len; item++)
+    for (__typeof__((vec).items[0]) *item = (vec).items; item && item < (vec).items + (vec).len; item++)
 
 void *br_grow(void *items, uint32_t *capacity, size_t size) __attribute__((returns_nonnull));
 

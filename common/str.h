@@ -39,7 +39,9 @@ static inline br_str br_str_from(br_str s, size_t start) {
 }
 
 static inline bool br_str_starts(br_str s, const char *prefix) {
-    return br_str_is(br_str_head(s, strlen(prefix)), prefix);
+    for (size_t i = 0; prefix[i]; i++)
+        if (i == s.len || s.ptr[i] != prefix[i]) return false;
+    return true;
 }
 
 static inline bool br_str_ends(br_str s, const char *suffix) {
@@ -83,9 +85,11 @@ static inline int br_str_compare(br_str a, br_str b) {
     return order ? order : (a.len > b.len) - (a.len < b.len);
 }
 
-/* Both lists end in NULL. */
+/* A list for the next two, which must end in NULL. */
+#define BR_ANY(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 static inline bool br_str_is_any(br_str s, const char *const *texts) {
-    while (*texts && !br_str_is(s, *texts)) texts++;
+    while (*texts && !(br_str_starts(s, *texts) && strlen(*texts) == s.len)) texts++;
     return *texts != NULL;
 }
 

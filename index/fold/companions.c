@@ -1,0 +1,116 @@
+/* The Companion rule: which state each test sets up, and which it relies on earlier tests for. */
+#include "classfile/annotations.h"
+#include "index/fold/folding.h"
+
+static bool is_test(const folding *f, const fold_activity *activity) {
+    return fold_node_of(f, activity)->kind == IDX_RECORD;
+}
+
+static void append(br_ids *to, const br_ids *from) {
+    BR_EACH(id, *from) BR_PUSH(*to, *id);
+}
+
+/* A scope acts for the test or container that it first ran in. */
+static void pass_to_owners(folding *f) {
+    BR_EACH(activity, f->activities) {
+        fold_activity *owner = &f->activities.items[activity->owner];
+        if (owner == activity) continue;
+        append(&owner->uses, &activity->uses);
+        append(&owner->sets_up, &activity->sets_up);
+    }
+}
+
+/* If this test is gone or changes, the state may no longer be set up. */
+static void need_provider(folding *f, const fold_activity *test, uint32_t state) {
+    idx_graph_link(f->graph, state, fold_test_method_node(f, test->class_name, test->method));
+}
+
+typedef struct {
+    uint32_t *set_in;   /* by state: one more than the journal in which it was last set up */
+    bool *is_relied_on; /* by state */
+    bool *has_passed;   /* by container: whether a test has taken over what it sets up */
+    br_ids own;
+} history;
+
+static void relate(folding *f, history *h, const fold_activity *test) {
+    idx_node *record = fold_node_of(f, test);
+    h->own.len = 0;
+    for (const fold_activity *a = test; a->parent != BR_NONE; a = &f->activities.items[a->parent])
+        append(&h->own, &a->sets_up);
+    br_ids_normalize(&h->own);
+    for (const fold_activity *a = test; a->parent != BR_NONE; a = &f->activities.items[a->parent]) {
+        BR_EACH(state, a->uses) {
+            bool is_file = br_str_starts(f->graph->nodes.items[*state].name, "file ");
+            if (!is_file && h->set_in[*state] != test->journal + 1) continue;
+            /* After a failure even state that it writes itself may be what polluted it. */
+            if (test->outcome != IDX_FAILED && br_ids_contain(&h->own, *state)) continue;
+            BR_PUSH(record->links, *state);
+            h->is_relied_on[*state] = true;
+        }
+        bool *has_passed = &h->has_passed[a - f->activities.items];
+        if (!*has_passed) append(&record->provides, &a->sets_up);
+        *has_passed = true;
+    }
+    BR_EACH(state, h->own) h->set_in[*state] = test->journal + 1;
+}
+
+static bool declares_order(const idx_program *program, uint32_t cls) {
+    BR_EACH(ancestor, program->classes.items[cls].lineage) {
+        const cf_class *file = &program->classes.items[*ancestor].file;
+        if (cf_annotated_with(file, file->attributes,
+                              BR_ANY("org/junit/jupiter/api/TestMethodOrder", "org/junit/jupiter/api/TestClassOrder",
+                                     "org/junit/FixMethodOrder", "org/junit/runner/OrderWith")))
+            return true;
+    }
+    return false;
+}
+
+/* Tests in a declared order may pass anything along, so they run together or not at all. */
+static void join_chain(folding *f, const fold_activity *test) {
+    br_str chain = test->chain;
+    for (const fold_activity *a = test; a->parent != BR_NONE; a = &f->activities.items[a->parent]) {
+        uint32_t cls = idx_class_find(f->program, a->class_name);
+        if (cls != BR_NONE && declares_order(f->program, cls)) chain = a->class_name;
+    }
+    if (!chain.len) return;
+    uint32_t node = fold_node(f, IDX_CHAIN, chain), cls = idx_class_find(f->program, test->class_name);
+    if (cls != BR_NONE)
+        BR_EACH(ancestor, f->program->classes.items[cls].lineage) {
+            idx_graph_link(f->graph, node, fold_class_node(f, IDX_SHAPE + CF_METHODS, *ancestor));
+            idx_graph_link(f->graph, node, fold_class_node(f, IDX_SHAPE + CF_CLASS_DETAILS, *ancestor));
+        }
+    idx_node *record = fold_node_of(f, test);
+    BR_PUSH(record->links, node);
+    BR_PUSH(record->provides, node);
+    if (record->standing == IDX_CLAIM) idx_graph_link(f->graph, test->node, node);
+}
+
+void fold_companions(folding *f) {
+    pass_to_owners(f);
+    uint32_t states = f->graph->nodes.len;
+    history h = {br_alloc(states, sizeof *h.set_in),
+                 br_alloc(states, sizeof(bool)),
+                 br_alloc(f->activities.len, sizeof(bool)),
+                 {0}};
+    BR_EACH(id, f->timeline) {
+        const fold_activity *test = &f->activities.items[*id];
+        if (!is_test(f, test)) continue;
+        /* It passed, in this run, with just the companions that this run shows. */
+        if (fold_node_of(f, test)->standing == IDX_CLAIM) fold_node_of(f, test)->links.len = 0;
+        fold_node_of(f, test)->provides.len = 0;
+        relate(f, &h, test);
+    }
+    BR_EACH(id, f->timeline) {
+        const fold_activity *test = &f->activities.items[*id];
+        if (!is_test(f, test)) continue;
+        for (uint32_t i = 0; i < fold_node_of(f, test)->provides.len; i++) {
+            uint32_t state = fold_node_of(f, test)->provides.items[i];
+            if (h.is_relied_on[state]) need_provider(f, test, state);
+        }
+        join_chain(f, test);
+    }
+    free(h.set_in);
+    free(h.is_relied_on);
+    free(h.has_passed);
+    free(h.own.items);
+}

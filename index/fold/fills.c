@@ -1,0 +1,127 @@
+/* What joins a scope when a method fills it: all that ran below the method, and all that fed the stored value. */
+#include "index/fold/sharing.h"
+
+enum { MOST_CALLERS_UP = 6 };
+
+void fold_ask(fold_sharing *s, fold_fill fill) {
+    if (!fill.mask) return;
+    const uint32_t key[] = {fill.scope, fill.method, (uint32_t)(s->walker.batch - s->batches.items),
+                            (uint32_t)fill.reach.parameters << 1 | fill.reach.with_callers};
+    uint32_t *place = br_map_slot(&s->filled, BR_KEY(key));
+    if (*place == BR_NONE) {
+        *place = s->filled_masks.len;
+        BR_PUSH(s->filled_masks, 0);
+    }
+    fill.mask &= ~s->filled_masks.items[*place];
+    s->filled_masks.items[*place] |= fill.mask;
+    if (fill.mask) BR_PUSH(s->fills, fill);
+}
+
+typedef struct {
+    fold_sharing *s;
+    const fold_fill *fill;
+    br_map climbed; /* by method and parameters: a place in `masks` */
+    BR_VEC(uint64_t) masks;
+} climb;
+
+/* A StringBuilder that is handed back to a pool is a buffer: what was written into it does not matter. */
+static uint64_t without_buffers(const idx_member *method, uint64_t parameters) {
+    br_str rest = method->member->descriptor;
+    size_t number = !(method->member->access & CF_ACC_STATIC);
+    for (br_str type; (type = cf_descriptor_next(&rest)).len; number++)
+        if (br_str_is(type, "Ljava/lang/StringBuilder;")) parameters &= ~cf_parameter_bit(number);
+    /* `this` is where the value is kept, not where it comes from. */
+    return method->member->access & CF_ACC_STATIC ? parameters : parameters & ~cf_parameter_bit(0);
+}
+
+static void join_origins(climb *c, uint32_t caller, uint64_t origins, uint64_t mask) {
+    folding *f = c->s->f;
+    const idx_effects *effects = idx_method_flow(f->program, caller);
+    uint32_t scope = c->s->scopes.items[c->fill->scope].node;
+    BR_EACH(call, f->methods[caller].callees)
+        if (call->use != BR_NONE && (effects->flow.items[call->use].bit & origins) && !c->fill->reach.without_callees)
+            fold_walk(&c->s->walker, call->method, mask);
+    for (uint32_t i = 0; i < effects->flow.len; i++) {
+        const cf_use *use = &effects->flow.items[i];
+        if (!(use->bit & origins) || c->fill->reach.without_callees) continue;
+        if (use->reference.kind == CF_GET_STATIC || effects->targets[i].library != BR_NONE)
+            idx_graph_link(f->graph, scope, fold_use_node(f, effects, i));
+    }
+    FOLD_EACH_BIT(bit, origins ? mask : 0)
+        BR_EACH(read, fold_activity_of_bit(&c->s->walker, bit)->reads)
+            if (read->reader == caller) idx_graph_link(f->graph, scope, read->node);
+}
+
+static uint64_t not_yet_climbed(climb *c, uint32_t method, uint64_t parameters, unsigned height, uint64_t mask) {
+    const uint32_t key[] = {method, (uint32_t)parameters, height};
+    uint32_t *place = br_map_slot(&c->climbed, BR_KEY(key));
+    if (*place == BR_NONE) {
+        *place = c->masks.len;
+        BR_PUSH(c->masks, 0);
+    }
+    mask &= ~c->masks.items[*place];
+    c->masks.items[*place] |= mask;
+    return mask;
+}
+
+static void climb_from(climb *c, uint32_t method, uint64_t parameters, unsigned height, uint64_t mask) {
+    folding *f = c->s->f;
+    bool decides = c->fill->reach.with_callers && height < IDX_WRITER_EDGES;
+    if (parameters) parameters = without_buffers(&f->program->methods.items[method], parameters);
+    if ((!parameters && !decides) || height == MOST_CALLERS_UP) return;
+    mask = not_yet_climbed(c, method, parameters, height, mask);
+    BR_EACH(call, f->methods[method].callers) {
+        uint64_t both = mask & c->s->walker.ran[call->method];
+        if (!both || (call->use == BR_NONE && !decides)) continue;
+        idx_graph_link(f->graph, c->s->scopes.items[c->fill->scope].node, fold_body_node(f, call->method));
+        const cf_flow *flow = &idx_method_flow(f->program, call->method)->flow;
+        const cf_use *use = call->use == BR_NONE ? NULL : &flow->items[call->use];
+        uint64_t origins = decides && height == 0 ? flow->tested : 0;
+        for (uint32_t k = 0; use && k < use->operand_count; k++)
+            if (parameters & cf_parameter_bit(k)) origins |= use->operands[k].feeds;
+        /* A library supplies a lambda's arguments, out of anything that its creator handed over. */
+        if (use && use->reference.by_handle && parameters) origins = UINT64_MAX;
+        join_origins(c, call->method, origins, both);
+        climb_from(c, call->method, origins & CF_PARAMETERS, height + 1, both);
+    }
+}
+
+static void run_fill(fold_sharing *s, const fold_fill *fill) {
+    if (fill->reach.without_callees)
+        idx_graph_link(s->f->graph, s->scopes.items[fill->scope].node, fold_body_node(s->f, fill->method));
+    else
+        fold_walk(&s->walker, fill->method, fill->mask);
+    climb c = {.s = s, .fill = fill};
+    climb_from(&c, fill->method, fill->reach.parameters, 0, fill->mask);
+    br_map_dispose(&c.climbed);
+    free(c.masks.items);
+}
+
+static void join_reach(fold_sharing *s, uint32_t id) {
+    fold_walker *walker = &s->walker;
+    fold_scope *scope = &s->scopes.items[id];
+    uint64_t activities = 0;
+    BR_EACH(method, walker->reach) {
+        BR_PUSH(scope->members, *method);
+        activities |= walker->reached[*method];
+    }
+    FOLD_EACH_BIT(bit, activities)
+        BR_EACH(read, fold_activity_of_bit(walker, bit)->reads)
+            if (read->reader != BR_NONE && (walker->reached[read->reader] >> bit & 1))
+                idx_graph_link(s->f->graph, scope->node, read->node);
+    fold_walker_forget(walker);
+}
+
+static int by_scope(const void *left, const void *right) {
+    const fold_fill *a = left, *b = right;
+    return (a->scope > b->scope) - (a->scope < b->scope);
+}
+
+void fold_run_fills(fold_sharing *s) {
+    if (s->fills.len) qsort(s->fills.items, s->fills.len, sizeof *s->fills.items, by_scope);
+    BR_EACH(fill, s->fills) {
+        run_fill(s, fill);
+        if (fill + 1 == s->fills.items + s->fills.len || fill[1].scope != fill->scope) join_reach(s, fill->scope);
+    }
+    s->fills.len = 0;
+}

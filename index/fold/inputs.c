@@ -1,0 +1,239 @@
+/* Turns what the hooks saw into inputs, leaving out the files that the tests made themselves. */
+#include "classfile/frameworks.h"
+#include "common/file.h"
+#include "index/fold/folding.h"
+
+/* A path or a property that the tests wrote. */
+typedef struct {
+    bool is_new;     /* it was created, so all below it is the tests' own too */
+    uint32_t writer; /* the last activity to write it so far, or BR_NONE */
+    uint32_t journal;
+} written;
+
+typedef struct {
+    folding *f;
+    br_map paths, properties; /* to places in `written` */
+    br_map busy_folders;      /* those that hold a written path */
+    BR_VEC(written) written;
+    br_map checked; /* nodes whose change during the run has been looked for */
+    br_buf name;
+} reading;
+
+static written *written_slot(reading *r, br_map *map, br_str name) {
+    uint32_t *slot = br_map_slot(map, name);
+    if (*slot == BR_NONE) {
+        *slot = r->written.len;
+        BR_PUSH(r->written, (written){.writer = BR_NONE});
+    }
+    return &r->written.items[*slot];
+}
+
+static bool is_write(idx_input kind) {
+    return kind == IDX_CREATED_FILE || kind == IDX_REPLACED_FILE;
+}
+
+static void list_written_paths(reading *r) {
+    BR_EACH(input, r->f->inputs) {
+        if (!is_write(input->kind)) continue;
+        bool is_first = br_map_get(&r->paths, input->name) == BR_NONE;
+        written_slot(r, &r->paths, input->name)->is_new |= is_first && input->kind == IDX_CREATED_FILE;
+        *br_map_slot(&r->busy_folders, br_str_before_last(input->name, '/')) = 0;
+    }
+}
+
+static bool is_new_path(const reading *r, br_str path) {
+    for (; path.len; path = br_str_before_last(path, '/')) {
+        uint32_t place = br_map_get(&r->paths, path);
+        if (place != BR_NONE && r->written.items[place].is_new) return true;
+    }
+    return false;
+}
+
+/* `path` is where the input lies, if it is a file. */
+static uint32_t input_node(reading *r, idx_kind kind, br_str name, br_str path) {
+    folding *f = r->f;
+    if (idx_matches(&f->world->settings->ignored, name)) return BR_NONE;
+    uint32_t node = fold_node(f, kind, name), *checked = br_map_slot(&r->checked, BR_KEY(node));
+    if (*checked != BR_NONE) return node;
+    *checked = 0;
+    /* The tests' own files explain a change to the folder that holds them. */
+    if (br_map_get(&r->busy_folders, path) == BR_NONE && idx_world_touched(f->world, kind, name)) fold_void(f, node);
+    return node;
+}
+
+static uint32_t file_node(reading *r, idx_kind kind, br_str path) {
+    r->name.len = 0;
+    idx_file_name(&r->name, r->f->world, path);
+    return input_node(r, kind, br_buf_view(&r->name), path);
+}
+
+static uint32_t root_node(folding *f, uint32_t root) {
+    return fold_probe_node(f, idx_first_root_probe(idx_program_probes(f->program)) + root);
+}
+
+static uint32_t resource_node(reading *r, br_str name, uint32_t flags) {
+    const cf_classpath *classpath = &r->f->program->classpath;
+    while (br_str_starts(name, "/")) name = br_str_from(name, 1);
+    while (br_str_ends(name, "/")) name.len--;
+    const cf_resource *found = cf_classpath_find(classpath, name);
+    const cf_root *root = found ? &classpath->roots.items[found->root] : NULL;
+    bool is_class = br_str_ends(name, ".class");
+    if (is_class && root && !root->is_project) return root_node(r->f, found->root);
+    if ((flags & IDX_BY_SCANNER) && (is_class || !found || found->is_folder))
+        return fold_node(r->f, IDX_SCAN, is_class ? br_str_before_last(name, '/') : name);
+    if (root && root->is_folder && !found->is_folder) {
+        r->name.len = 0;
+        cf_resource_path(&r->name, classpath, found);
+        uint32_t place = br_map_get(&r->paths, br_buf_view(&r->name));
+        if (place != BR_NONE && r->written.items[place].writer != BR_NONE) return BR_NONE;
+    }
+    return input_node(r, IDX_RESOURCE, name, BR_S(""));
+}
+
+static uint32_t class_path_node(reading *r, const fold_input *input, idx_kind kind, uint32_t root, br_str name) {
+    const cf_classpath *classpath = &r->f->program->classpath;
+    const cf_root *holder = &classpath->roots.items[root];
+    bool is_scan = input->flags & IDX_BY_SCANNER;
+    if ((input->flags & IDX_BY_LOADER) && input->kind != IDX_READ_ARCHIVE) return BR_NONE;
+    if (!holder->is_folder) {
+        if (kind != IDX_FILE) return BR_NONE;
+        if (!holder->is_project) return root_node(r->f, root);
+        return is_scan ? fold_node(r->f, IDX_SCAN, BR_S("**")) : fold_node(r->f, IDX_CLASS_PATH, BR_S(""));
+    }
+    const cf_resource *found = cf_classpath_find(classpath, name);
+    bool is_folder = !name.len || (found && found->is_folder);
+    if (is_scan && is_folder) return kind == IDX_FILE ? fold_node(r->f, IDX_SCAN, name) : BR_NONE;
+    if (is_scan && kind != IDX_FILE && found) return BR_NONE; /* the listing that named it counts */
+    if (kind == IDX_FILE && found && !is_folder) return resource_node(r, name, input->flags);
+    return file_node(r, kind, input->name);
+}
+
+static bool is_system_path(const idx_world *world, br_str path) {
+    if (br_path_within(NULL, path, world->root))
+        return br_str_has(path, "/.blastradius/") || br_str_has(path, "/surefirebooter");
+    return br_str_starts_any(path, BR_ANY("/proc/", "/sys/", "/dev/")) ||
+           br_path_within(NULL, path, world->java_home) || br_str_eq(path, world->temporary);
+}
+
+/* A file that one activity writes and another reads is state, filled by all that the writer ran. */
+static uint32_t shared_file_node(reading *r, const fold_input *input, uint32_t writer) {
+    folding *f = r->f;
+    for (uint32_t around = input->activity; around != BR_NONE; around = f->activities.items[around].parent)
+        if (around == writer) return BR_NONE;
+    r->name.len = 0;
+    br_buf_puts(&r->name, "file ");
+    idx_file_name(&r->name, f->world, input->name);
+    uint32_t state = fold_node(f, IDX_STATE, br_buf_view(&r->name));
+    if (br_ids_add_new(&f->activities.items[writer].sets_up, state))
+        BR_PUSH(f->writes, (fold_write){state, writer, BR_NONE});
+    br_ids_add_new(&f->activities.items[input->activity].uses, state);
+    return state;
+}
+
+static uint32_t path_node(reading *r, const fold_input *input, idx_kind kind) {
+    const idx_world *world = r->f->world;
+    br_str path = input->name, name;
+    if (is_system_path(world, path)) return BR_NONE;
+    uint32_t place = br_map_get(&r->paths, path);
+    uint32_t writer = place == BR_NONE ? BR_NONE : r->written.items[place].writer;
+    if (writer != BR_NONE) return kind == IDX_FILE ? shared_file_node(r, input, writer) : BR_NONE;
+    if (is_new_path(r, path) || (place != BR_NONE && kind != IDX_FILE)) return BR_NONE;
+    uint32_t root = cf_classpath_locate(&name, &r->f->program->classpath, path);
+    if (root != BR_NONE) return class_path_node(r, input, kind, root, name);
+    /* Outside the project, what a loader opens is the build tool's own. */
+    if ((input->flags & IDX_BY_LOADER) && !br_path_within(NULL, path, world->root)) return BR_NONE;
+    /* Resolving a path looks at each folder above the project, and those differ between checkouts. */
+    if (kind != IDX_FILE && br_path_within(NULL, world->root, path)) return BR_NONE;
+    return file_node(r, kind, path);
+}
+
+static uint32_t property_node(reading *r, const fold_input *input) {
+    folding *f = r->f;
+    uint32_t node = input_node(r, IDX_PROPERTY, input->name, BR_S(""));
+    if (node == BR_NONE) return BR_NONE;
+    written *property = written_slot(r, &r->properties, input->name);
+    fold_activity *activity = &f->activities.items[input->activity];
+    r->name.len = 0;
+    br_buf_printf(&r->name, "property %.*s", BR_FMT(input->name));
+    if (input->kind == IDX_WRITE_PROPERTY) {
+        uint32_t state = fold_node(f, IDX_STATE, br_buf_view(&r->name));
+        *property = (written){.writer = input->activity, .journal = input->journal};
+        br_ids_add_new(&activity->sets_up, state);
+        BR_PUSH(f->writes, (fold_write){state, input->activity, input->reader});
+        return state;
+    }
+    if (property->writer != BR_NONE && property->journal == input->journal && !(input->flags & IDX_KEPT_BY_JDK)) {
+        uint32_t state = fold_node(f, IDX_STATE, br_buf_view(&r->name));
+        if (br_ids_add_new(&activity->uses, state)) BR_PUSH(activity->reads, (fold_read){state, input->reader});
+    }
+    return node;
+}
+
+/* Once a class is reflected on, its shape counts for all its users, since libraries cache what they learn. */
+static uint32_t reflection_node(folding *f, const fold_input *input) {
+    uint32_t cls = idx_class_find(f->program, input->name), node = fold_class_node(f, IDX_CLASS, cls);
+    idx_graph_link(f->graph, node, fold_class_node(f, IDX_SHAPE + (input->kind - IDX_REFLECT), cls));
+    return node;
+}
+
+static uint32_t opaque_node(reading *r, const char *what, br_str name) {
+    if (idx_matches(&r->f->world->settings->independent, name)) return BR_NONE;
+    r->name.len = 0;
+    br_buf_printf(&r->name, "%s %.*s", what, BR_FMT(name));
+    return fold_node(r->f, IDX_OPAQUE, br_buf_view(&r->name));
+}
+
+static uint32_t node_for(reading *r, const fold_input *input) {
+    br_str name = input->name;
+    switch (input->kind) {
+    case IDX_READ_FILE:
+    case IDX_READ_ARCHIVE: return path_node(r, input, IDX_FILE);
+    case IDX_FILE_STATUS: return path_node(r, input, IDX_FILE_SIZE);
+    case IDX_FILE_PRESENCE: return path_node(r, input, IDX_FILE_KIND);
+    case IDX_CREATED_FILE:
+    case IDX_REPLACED_FILE: written_slot(r, &r->paths, name)->writer = input->activity; return BR_NONE;
+    case IDX_READ_RESOURCE: return resource_node(r, name, input->flags);
+    case IDX_READ_BUNDLE: return input_node(r, IDX_BUNDLE, name, BR_S(""));
+    case IDX_FIND_CLASS: return fold_named_class(r->f, name);
+    case IDX_READ_PROPERTY:
+    case IDX_WRITE_PROPERTY: return property_node(r, input);
+    case IDX_READ_VARIABLE: return input_node(r, IDX_VARIABLE, name, BR_S(""));
+    case IDX_START_PROCESS: return opaque_node(r, "program", br_str_after_last(name, '/'));
+    case IDX_CONNECT: return opaque_node(r, "server", name);
+    case IDX_LOAD_NATIVE:
+        /* One that a library unpacks from its own jar is covered by that jar. */
+        if (input->library != BR_NONE && (is_new_path(r, name) || br_path_within(NULL, name, r->f->world->temporary)))
+            return BR_NONE;
+        return opaque_node(r, "native library", br_str_after_last(name, '/'));
+    default:
+        return input->kind >= IDX_REFLECT && input->kind < IDX_READ_PROPERTY ? reflection_node(r->f, input) : BR_NONE;
+    }
+}
+
+/* Whether the library that read this may keep it for later tests. */
+static bool library_may_keep(const folding *f, const fold_input *input, const idx_node *node) {
+    if (input->library == BR_NONE || input->in_context) return false; /* a context is credited to its own users */
+    if (node->kind == IDX_CLASS) return idx_class_find(f->program, node->name) == BR_NONE;
+    if (node->kind == IDX_OPAQUE) return input->kind == IDX_LOAD_NATIVE || input->kind == IDX_CONNECT;
+    return node->kind != IDX_STATE && input->kind != IDX_FILE_STATUS;
+}
+
+void fold_inputs(folding *f) {
+    reading r = {.f = f};
+    list_written_paths(&r);
+    BR_EACH(input, f->inputs) {
+        uint32_t node = node_for(&r, input);
+        if (node == BR_NONE) continue;
+        bool is_for_all = (input->flags & IDX_KEPT_BY_JDK) && f->graph->nodes.items[node].kind != IDX_STATE;
+        BR_PUSH(f->activities.items[is_for_all ? FOLD_START_UP : input->activity].reads,
+                (fold_read){node, is_for_all ? BR_NONE : input->reader});
+        if (library_may_keep(f, input, &f->graph->nodes.items[node]))
+            idx_graph_link(f->graph, fold_probe_node(f, input->library), node);
+    }
+    br_map_dispose(&r.paths);
+    br_map_dispose(&r.properties);
+    br_map_dispose(&r.busy_folders);
+    br_map_dispose(&r.checked);
+    free(r.written.items);
+    br_buf_dispose(&r.name);
+}

@@ -1,0 +1,193 @@
+/* The edges that follow from the code alone: what a method, a class or a test class needs, whoever runs it. */
+#include "classfile/annotations.h"
+#include "classfile/frameworks.h"
+#include "common/hash.h"
+#include "index/fold/folding.h"
+
+static void need(folding *f, uint32_t from, uint32_t needed) {
+    idx_graph_link(f->graph, from, needed);
+}
+
+uint32_t fold_class_node(folding *f, idx_kind kind, uint32_t cls) {
+    return cls == BR_NONE ? BR_NONE : fold_node(f, kind, f->program->classes.items[cls].name);
+}
+
+static uint32_t jar_node(folding *f, uint32_t root) {
+    const cf_root *jar = &f->program->classpath.roots.items[root];
+    return jar->is_project ? BR_NONE : fold_node(f, IDX_JAR, idx_jar_name(jar));
+}
+
+uint32_t fold_named_class(folding *f, br_str name) {
+    if (br_str_starts(name, "[")) name = cf_type_class(name);
+    if (name.len == 0 || br_str_starts(name, "java/")) return BR_NONE;
+    uint32_t cls = idx_class_find(f->program, name);
+    if (cls != BR_NONE) return fold_class_node(f, IDX_CLASS, cls);
+    if (cf_is_framework_class(name)) return BR_NONE;
+    uint32_t library = idx_library_of(f->program, name);
+    return library != BR_NONE ? jar_node(f, library) : fold_node(f, IDX_CLASS, name);
+}
+
+static bool is_final_value(const cf_member *field) {
+    br_str type = field->descriptor;
+    return (field->access & CF_ACC_FINAL) && (type.len == 1 || br_str_is(type, "Ljava/lang/String;"));
+}
+
+static void need_static_field(folding *f, uint32_t node, uint32_t field) {
+    const idx_member *entry = &f->program->fields.items[field];
+    if (!(entry->member->access & CF_ACC_STATIC)) return;
+    need(f, node, fold_class_node(f, IDX_INIT, entry->cls));
+    if (!is_final_value(entry->member)) need(f, node, fold_node(f, IDX_STATE, idx_state_name(f->program, field)));
+}
+
+uint32_t fold_use_node(folding *f, const idx_effects *effects, uint32_t use) {
+    const cf_reference *reference = &effects->flow.items[use].reference;
+    if (effects->targets[use].cls == BR_NONE || reference->kind == CF_USE_TYPE)
+        return fold_named_class(f, reference->target.owner);
+    return fold_node(f, IDX_LINK, idx_symbol_name(f->program, reference->target));
+}
+
+static void link_method(folding *f, uint32_t node, uint32_t method) {
+    const idx_member *entry = &f->program->methods.items[method];
+    need(f, node, fold_class_node(f, IDX_INIT, entry->cls));
+    if (br_str_is(entry->member->name, "<init>")) need(f, node, fold_class_node(f, IDX_OVERRIDES, entry->cls));
+    const idx_effects *effects = idx_method_effects(f->program, method);
+    for (uint32_t i = 0; i < effects->flow.len; i++) {
+        need(f, node, fold_use_node(f, effects, i));
+        if (effects->targets[i].state != BR_NONE)
+            need(f, node, fold_node(f, IDX_STATE, idx_state_name(f->program, effects->targets[i].state)));
+        br_str implemented = effects->flow.items[i].reference.lambda.owner;
+        if (implemented.len) need(f, node, fold_class_node(f, IDX_OVERRIDES, idx_class_find(f->program, implemented)));
+    }
+}
+
+static void link_reference(folding *f, uint32_t node, uint32_t cls, br_str name) {
+    need(f, node, fold_class_node(f, IDX_CLASS, cls));
+    uint32_t field = br_str_has(name, "(") ? BR_NONE : idx_member_resolve(f->program, cls, idx_name_signature(name));
+    if (field != BR_NONE) need_static_field(f, node, field);
+}
+
+typedef struct {
+    folding *f;
+    uint32_t node;
+} annotated;
+
+static void need_annotation_class(cf_token token, br_str name, void *context) {
+    const annotated *user = context;
+    uint32_t cls = idx_class_find(user->f->program, name);
+    need(user->f, user->node, fold_named_class(user->f, name));
+    if (token == CF_TOKEN_TYPE) return;
+    need(user->f, user->node, fold_class_node(user->f, IDX_SHAPE + CF_METHODS, cls)); /* its defaults */
+    need(user->f, user->node, fold_class_node(user->f, IDX_SHAPE + CF_CLASS_DETAILS, cls));
+}
+
+static void need_annotations(folding *f, uint32_t node, const cf_class *file, cf_attributes attributes) {
+    cf_annotations_visit(file, attributes, need_annotation_class, &(annotated){f, node});
+}
+
+static void link_facet(folding *f, uint32_t node, uint32_t id, cf_facet facet) {
+    const idx_class *cls = &f->program->classes.items[id];
+    const cf_class *file = &cls->file;
+    if (facet == CF_CLASS_DETAILS) need_annotations(f, node, file, file->attributes);
+    for (uint32_t i = 0; facet == CF_FIELDS && i < file->field_count; i++) {
+        need_annotations(f, node, file, file->fields[i].attributes);
+        need_static_field(f, node, cls->first_field + i); /* reflection can read its value too */
+    }
+    if (facet == CF_METHODS || facet == CF_CONSTRUCTORS)
+        BR_EACH(method, idx_methods_of(f->program, id))
+            if (br_str_is(method->member->name, "<init>") == (facet == CF_CONSTRUCTORS))
+                need_annotations(f, node, file, method->member->attributes);
+}
+
+static void link_own_class(folding *f, uint32_t node, uint32_t id) {
+    const idx_class *cls = &f->program->classes.items[id];
+    need(f, node, fold_class_node(f, IDX_CLASS, id));
+    BR_EACH(ancestor, cls->lineage) need(f, node, fold_class_node(f, IDX_OWN_CLASS, *ancestor));
+    need_annotations(f, node, &cls->file, cls->file.attributes);
+    for (size_t i = 0; i < cls->file.field_count; i++)
+        need_annotations(f, node, &cls->file, cls->file.fields[i].attributes);
+    BR_EACH(method, idx_methods_of(f->program, id))
+        if (!idx_method_is_test(f->program, method)) need_annotations(f, node, &cls->file, method->member->attributes);
+}
+
+static void link_test_method(folding *f, uint32_t node, uint32_t id, br_str name) {
+    BR_EACH(ancestor, f->program->classes.items[id].lineage)
+        BR_EACH(method, idx_methods_of(f->program, *ancestor)) {
+            if (!br_str_eq(method->member->name, name)) continue;
+            need_annotations(f, node, idx_file_of(f->program, method), method->member->attributes);
+            /* An argument source may list an enum that only the parameter's type names. */
+            br_str rest = method->member->descriptor;
+            for (br_str type; (type = cf_descriptor_next(&rest)).len;)
+                need(f, node, fold_named_class(f, cf_type_class(type)));
+        }
+}
+
+static void link_class(folding *f, uint32_t node, uint32_t id) {
+    const cf_class *file = &f->program->classes.items[id].file;
+    need(f, node, fold_named_class(f, file->super_name));
+    for (size_t i = 0; i < file->interface_count; i++) need(f, node, fold_named_class(f, cf_class_interface(file, i)));
+    /* The JDK caches an enum's constants, so later users run none of its code. */
+    if (file->access & CF_ACC_ENUM) need(f, node, fold_class_node(f, IDX_INIT, id));
+}
+
+static void link_code(folding *f, uint32_t node, idx_kind kind, br_str name) {
+    br_str member = name;
+    uint32_t cls = idx_class_find(f->program, br_str_split(&member, '.'));
+    if (cls == BR_NONE) return;
+    switch (kind) {
+    case IDX_METHOD: link_method(f, node, idx_member_find(f->program, name)); break;
+    case IDX_LINK: link_reference(f, node, cls, name); break;
+    case IDX_CLASS: link_class(f, node, cls); break;
+    case IDX_OWN_CLASS: link_own_class(f, node, cls); break;
+    case IDX_TEST_METHOD: link_test_method(f, node, cls, member); break;
+    case IDX_INIT:
+        need(f, node, fold_class_node(f, IDX_CLASS, cls));
+        BR_EACH(ancestor, f->program->classes.items[cls].lineage)
+            need(f, node, fold_class_node(f, IDX_INIT, *ancestor));
+        break;
+    default:
+        if (kind >= IDX_SHAPE && kind < IDX_LINES) link_facet(f, node, cls, (cf_facet)(kind - IDX_SHAPE));
+    }
+}
+
+void fold_void(folding *f, uint32_t node) {
+    idx_node *voided = &f->graph->nodes.items[node];
+    voided->print = br_hash_number(voided->print, (uint64_t)f->world->started.tv_nsec);
+}
+
+uint32_t fold_node(folding *f, idx_kind kind, br_str name) {
+    uint32_t id = idx_graph_node(f->graph, kind, name);
+    while (f->is_linked.len <= id) BR_PUSH(f->is_linked, false);
+    if (f->is_linked.items[id] || !idx_is_input(kind)) return id;
+    f->is_linked.items[id] = true;
+    name = f->graph->nodes.items[id].name; /* the argument may be in scratch memory */
+    /* A fingerprint that survived selection is still right, short of a change on disk since then. */
+    if (f->graph->nodes.items[id].print == IDX_ABSENT)
+        f->graph->nodes.items[id].print = idx_world_print(f->world, kind, name);
+    if (kind < IDX_SUITE_SET_UP) link_code(f, id, kind, name);
+    return id;
+}
+
+uint32_t fold_body_node(folding *f, uint32_t method) {
+    return fold_node(f, IDX_BODY, idx_member_name(f->program, &f->program->methods.items[method]));
+}
+
+uint32_t fold_probe_node(folding *f, uint32_t probe) {
+    if (f->probe_nodes[probe]) return f->probe_nodes[probe] - 1;
+    idx_probe_counts probes = idx_program_probes(f->program);
+    uint32_t node;
+    if (probe < probes.methods)
+        node = fold_node(f, IDX_METHOD, idx_member_name(f->program, &f->program->methods.items[probe]));
+    else if (probe < idx_first_root_probe(probes))
+        node = fold_class_node(f, IDX_CLASS, probe - probes.methods);
+    else
+        node = jar_node(f, probe - idx_first_root_probe(probes));
+    f->probe_nodes[probe] = node + 1;
+    return node;
+}
+
+uint32_t fold_test_method_node(folding *f, br_str class_name, br_str method) {
+    if (!method.len || idx_class_find(f->program, class_name) == BR_NONE) return BR_NONE;
+    f->text.len = 0;
+    br_buf_printf(&f->text, "%.*s.%.*s", BR_FMT(cf_stable_class(&f->program->naming, class_name)), BR_FMT(method));
+    return fold_node(f, IDX_TEST_METHOD, br_buf_view(&f->text));
+}

@@ -1,0 +1,129 @@
+/* Fingerprints of the inputs that are parts of the project's classes. */
+#include "classfile/annotations.h"
+#include "common/hash.h"
+#include "index/world.h"
+
+static const char *const ANY_ANNOTATION[] = {"", NULL};
+
+static uint64_t print_link(idx_program *program, const idx_class *cls, br_str name) {
+    uint64_t print = 1, signature = idx_name_signature(name);
+    bool is_method = br_str_has(name, "(");
+    BR_EACH(ancestor, cls->lineage) {
+        uint32_t number = idx_member_declared(program, *ancestor, signature);
+        if (number >= (is_method ? program->methods.len : program->fields.len)) continue;
+        const idx_member *found = is_method ? &program->methods.items[number] : &program->fields.items[number];
+        print = br_hash(br_hash_number(print, found->member->access), program->classes.items[*ancestor].name);
+        if (cf_attribute_find(idx_file_of(program, found), found->member->attributes, "ConstantValue").ptr)
+            print += cf_print_member(&program->printer, idx_file_of(program, found), found->member);
+        if (!(program->classes.items[*ancestor].file.access & CF_ACC_INTERFACE)) break;
+    }
+    return print;
+}
+
+static bool has_other_body(const idx_program *program, const idx_class *cls, const idx_member *method) {
+    BR_EACH(ancestor, cls->lineage) {
+        uint32_t other =
+            *ancestor == method->cls ? BR_NONE : idx_member_declared(program, *ancestor, method->signature);
+        if (other != BR_NONE && program->methods.items[other].member->code.ptr) return true;
+    }
+    return false;
+}
+
+static uint64_t print_overrides(const idx_program *program, uint32_t id) {
+    const idx_class *cls = &program->classes.items[id];
+    uint64_t print = 1;
+    BR_EACH(ancestor, cls->lineage)
+        BR_EACH(method, idx_methods_of(program, *ancestor))
+            if (idx_method_is_virtual(method) &&
+                (has_other_body(program, cls, method) ||
+                 (idx_method_is_callback(program, id, method) && !idx_method_is_test(program, method))))
+                print += br_hash(method->signature, program->classes.items[*ancestor].name);
+    return print;
+}
+
+/* Frameworks find annotated nested classes by themselves, as Spring does its test configurations. */
+static uint64_t print_annotated_nested(idx_program *program, uint32_t outer) {
+    uint64_t print = 0;
+    br_ids members = idx_class_members(program, outer);
+    BR_EACH(id, members) {
+        const cf_class *nested = &program->classes.items[*id].file;
+        if (cf_annotated_with(nested, nested->attributes, ANY_ANNOTATION) && !idx_class_holds_tests(program, *id))
+            print += br_hash(cf_print_annotations(&program->printer, nested), nested->name);
+    }
+    free(members.items);
+    return print;
+}
+
+static uint64_t print_own_class(idx_program *program, uint32_t id) {
+    const idx_class *cls = &program->classes.items[id];
+    const cf_class *file = &cls->file;
+    uint64_t print =
+        cf_print_annotations(&program->printer, file) + cf_print_facet(&program->printer, file, CF_CONSTRUCTORS);
+    for (size_t i = 0; i < file->field_count; i++) {
+        const cf_member *field = &file->fields[i];
+        if (!(field->access & (CF_ACC_STATIC | CF_ACC_SYNTHETIC)) ||
+            cf_annotated_with(file, field->attributes, ANY_ANNOTATION))
+            print += cf_print_member(&program->printer, file, field);
+    }
+    BR_EACH(method, idx_methods_of(program, id)) {
+        if ((method->member->access & CF_ACC_SYNTHETIC) || method->member->name.ptr[0] == '<') continue;
+        bool is_marked = cf_annotated_with(file, method->member->attributes, ANY_ANNOTATION);
+        /* A plain static method can hide a supertype's set-up. */
+        bool hides = (method->member->access & CF_ACC_STATIC) && has_other_body(program, cls, method);
+        if (is_marked ? !idx_method_is_test(program, method) : hides)
+            print += cf_print_member(&program->printer, file, method->member);
+    }
+    return print + print_annotated_nested(program, id);
+}
+
+static uint64_t print_test_method(idx_program *program, const idx_class *cls, br_str method_name) {
+    uint64_t print = IDX_ABSENT;
+    BR_EACH(ancestor, cls->lineage)
+        BR_EACH(method, idx_methods_of(program, *ancestor))
+            if (br_str_eq(method->member->name, method_name))
+                print += cf_print_member(&program->printer, idx_file_of(program, method), method->member);
+    return print;
+}
+
+static uint64_t print_suite_set_up(idx_program *program) {
+    static const char *const WIDE[] = {
+        "org/testng/annotations/BeforeSuite",  "org/testng/annotations/AfterSuite",
+        "org/testng/annotations/BeforeTest",   "org/testng/annotations/AfterTest",
+        "org/testng/annotations/BeforeGroups", "org/testng/annotations/AfterGroups",
+        "org/testng/annotations/Listeners",    NULL,
+    };
+    uint64_t print = 1;
+    BR_EACH(cls, program->classes)
+        if (cf_annotated_with(&cls->file, cls->file.attributes, WIDE))
+            print += br_hash(cf_print_annotations(&program->printer, &cls->file), cls->name);
+    BR_EACH(method, program->methods) {
+        const cf_class *file = idx_file_of(program, method);
+        if (cf_annotated_with(file, method->member->attributes, WIDE))
+            print += br_hash(cf_print_member(&program->printer, file, method->member), file->name);
+    }
+    return print;
+}
+
+uint64_t idx_print_code(idx_program *program, idx_kind kind, br_str name) {
+    if (kind == IDX_SUITE_SET_UP) return print_suite_set_up(program);
+    br_str member_name = name, class_name = br_str_split(&member_name, '.');
+    uint32_t id = idx_class_find(program, class_name);
+    if (id == BR_NONE) return idx_library_of(program, class_name) == BR_NONE ? IDX_ABSENT : 1;
+    const idx_class *cls = &program->classes.items[id];
+    switch (kind) {
+    case IDX_METHOD:
+    case IDX_BODY: {
+        uint32_t method = br_str_has(name, "(") ? idx_member_declared(program, id, idx_name_signature(name)) : BR_NONE;
+        if (method >= program->methods.len) return IDX_ABSENT;
+        return cf_print_code(&program->printer, &cls->file, program->methods.items[method].member);
+    }
+    case IDX_LINK: return print_link(program, cls, name);
+    case IDX_CLASS: return cf_print_header(&program->printer, &cls->file);
+    case IDX_OVERRIDES: return print_overrides(program, id);
+    case IDX_INIT: return idx_class_initialiser(program, id) == BR_NONE ? 2 : 3;
+    case IDX_OWN_CLASS: return print_own_class(program, id) | 2;
+    case IDX_TEST_METHOD: return print_test_method(program, cls, member_name);
+    case IDX_LINES: return cf_print_lines(&cls->file);
+    default: return cf_print_facet(&program->printer, &cls->file, (cf_facet)(kind - IDX_SHAPE)) | 2;
+    }
+}

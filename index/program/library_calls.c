@@ -1,0 +1,121 @@
+#include "index/program/library_calls.h"
+
+#include "classfile/frameworks.h"
+
+bool idx_type_is_value(br_str class_name) {
+    return br_str_is_any(class_name,
+                         BR_ANY("java/lang/String", "java/lang/CharSequence", "java/lang/Class", "java/lang/Integer",
+                                "java/lang/Long", "java/lang/Boolean", "java/io/File")) ||
+           br_str_starts_any(class_name, BR_ANY("java/math/", "java/time/", "java/util/regex/Pattern",
+                                                "java/util/stream/", "java/nio/charset/Charset", "java/nio/file/Path"));
+}
+
+static bool is_mutator(br_str name) {
+    return br_str_starts_any(name,
+                             BR_ANY("put", "compute", "add", "set", "remove", "pop", "push", "clear", "offer", "poll",
+                                    "merge", "replace", "retain", "increment", "decrement", "getAnd", "compareAnd",
+                                    "accumulate", "update", "append", "insert", "delete", "register", "unregister",
+                                    "reset", "sort", "take", "drain", "invalidate", "lazySet", "load", "enable",
+                                    "disable", "configure", "install", "getOrCompute", "getOrPut", "apply"));
+}
+
+static bool is_helper(br_str owner) {
+    return br_str_is_any(owner, BR_ANY("java/util/Collections", "java/util/Arrays")) ||
+           br_str_starts(owner, "kotlin/collections/");
+}
+
+uint32_t idx_call_changes_operand(const cf_reference *call) {
+    br_str owner = call->target.owner, name = call->target.name;
+    if (call->by_handle) return call->kind == CF_CALL_VIRTUAL && is_mutator(name) ? 0 : BR_NONE;
+    if (call->kind != CF_CALL_STATIC)
+        return is_mutator(name) && !idx_type_is_value(owner) && !br_str_starts_any(owner, BR_ANY("java/util/function/"))
+                   ? 0
+                   : BR_NONE;
+    if (br_str_is(name, "arraycopy")) return 2;
+    bool changes = is_mutator(name) || br_str_is_any(name, BR_ANY("fill", "reverse", "shuffle", "swap"));
+    return changes && is_helper(owner) && !br_str_starts_any(name, BR_ANY("setOf", "sorted")) ? 0 : BR_NONE;
+}
+
+bool idx_call_gives_view(const cf_reference *call) {
+    br_str name = call->target.name;
+    if (call->kind == CF_CALL_STATIC)
+        return br_str_starts_any(name, BR_ANY("requireNonNull", "checkNotNull", "synchronized"));
+    return !idx_type_is_value(call->target.owner) &&
+           !br_str_starts_any(name,
+                              BR_ANY("clone", "copy", "to", "new", "create", "build", "with", "stream", "duplicate"));
+}
+
+bool idx_call_fills_lazily(const cf_reference *call) {
+    return br_str_ends(call->target.name, "IfAbsent") || br_str_is(call->target.name, "getOrPut");
+}
+
+bool idx_call_sets_jvm_default(const cf_reference *call) {
+    return call->kind == CF_CALL_STATIC && cf_is_jdk_class(call->target.owner) &&
+           br_str_starts_any(call->target.name,
+                             BR_ANY("setDefault", "setSecurityManager", "setURLStreamHandlerFactory", "addProvider",
+                                    "insertProviderAt", "removeProvider", "registerDriver"));
+}
+
+bool idx_call_sets_property(const cf_reference *call) {
+    return br_str_is(call->target.owner, "java/lang/System") &&
+           br_str_is_any(call->target.name, BR_ANY("setProperty", "clearProperty", "setProperties"));
+}
+
+bool idx_call_uses_owner_state(const cf_reference *call, bool is_library) {
+    br_str owner = call->target.owner;
+    if (br_str_is(owner, "org/junit/jupiter/api/extension/ExtensionContext$Store")) return true;
+    return call->kind == CF_CALL_STATIC && is_library && !cf_is_framework_class(owner) &&
+           !br_str_starts_any(owner, BR_ANY("kotlin/", "scala/", "org/codehaus/groovy/", "org/mockito/")) &&
+           !br_str_ends(owner, "Utils");
+}
+
+bool idx_call_changes_owner_state(const cf_reference *call) {
+    if (call->kind != CF_CALL_STATIC) return is_mutator(call->target.name);
+    /* One that gives an answer is a function of its arguments, whatever its name. */
+    return idx_call_sets_jvm_default(call) ||
+           (is_mutator(call->target.name) && br_str_ends(call->target.descriptor, ")V"));
+}
+
+static bool may_call_back(br_str owner, bool is_library) {
+    return is_library && !cf_is_framework_class(owner) && !br_str_starts(owner, "kotlin/jvm/internal/");
+}
+
+bool idx_call_may_reflect(const cf_reference *call, bool is_library) {
+    br_str owner = call->target.owner;
+    if (may_call_back(owner, is_library)) return true;
+    if (br_str_starts_any(
+            owner, BR_ANY("java/util/ServiceLoader", "java/io/ObjectInput", "java/io/ObjectOutput", "java/beans/")))
+        return true;
+    return br_str_starts(owner, "java/lang/") && br_str_starts_any(call->target.name, BR_ANY("invoke", "newInstance"));
+}
+
+bool idx_call_formats(const cf_reference *call) {
+    return br_str_starts(call->target.owner, "java/") && br_str_has(call->target.descriptor, "Ljava/lang/Object;") &&
+           br_str_starts_any(call->target.name, BR_ANY("append", "valueOf", "format", "print", "toString"));
+}
+
+bool idx_call_keeps_callback(const cf_reference *call, bool is_library) {
+    br_str owner = call->target.owner;
+    return may_call_back(owner, is_library) ||
+           br_str_starts_any(owner, BR_ANY("java/lang/Thread", "java/lang/StableValue", "java/lang/LazyConstant",
+                                           "java/util/concurrent/Future", "java/util/concurrent/Completable",
+                                           "java/util/concurrent/Executor", "java/util/concurrent/Scheduled",
+                                           "java/lang/reflect/Proxy"));
+}
+
+bool idx_name_is_producer(br_str method_name) {
+    return br_str_is_any(method_name, BR_ANY("initialValue", "computeValue", "load", "get", "call", "run", "invoke",
+                                             "apply", "create", "getObject", "initialize", "makeObject"));
+}
+
+bool idx_call_reads_lines(const cf_reference *call) {
+    return br_str_is_any(call->target.owner,
+                         BR_ANY("java/lang/StackTraceElement", "java/lang/StackWalker$StackFrame")) &&
+           br_str_is_any(call->target.name, BR_ANY("getLineNumber", "getFileName", "toString"));
+}
+
+bool idx_call_lists_members(const cf_reference *call) {
+    return br_str_is(call->target.owner, "java/lang/Class") &&
+           br_str_starts_any(call->target.name, BR_ANY("getDeclared", "getMethod", "getField", "getConstructor",
+                                                       "getClasses", "getAnnotat", "isAnnotationPresent"));
+}

@@ -1,0 +1,34 @@
+/* What we assume, from its name, of a call that leaves the project. */
+#ifndef IDX_LIBRARY_CALLS_H
+#define IDX_LIBRARY_CALLS_H
+
+#include "classfile/references.h"
+
+/* Whether objects of this class never change. */
+bool idx_type_is_value(br_str class_name);
+/* The operand that it changes, the receiver being the first; or BR_NONE. */
+uint32_t idx_call_changes_operand(const cf_reference *call);
+/* Whether its result may be its first operand, or a part or a view of it. */
+bool idx_call_gives_view(const cf_reference *call);
+/* Whether it stores only what is missing. */
+bool idx_call_fills_lazily(const cf_reference *call);
+
+bool idx_call_sets_jvm_default(const cf_reference *call);
+bool idx_call_sets_property(const cf_reference *call);
+/* Whether it uses state that its class keeps for all callers, as a library's static methods and JUnit's stores do. */
+bool idx_call_uses_owner_state(const cf_reference *call, bool is_library);
+bool idx_call_changes_owner_state(const cf_reference *call);
+
+/* Whether it may call project methods that nothing names, through reflection. */
+bool idx_call_may_reflect(const cf_reference *call, bool is_library);
+/* Whether it calls toString on an operand. */
+bool idx_call_formats(const cf_reference *call);
+/* Whether it may keep a function that it is given, to call it later and remember the answer. */
+bool idx_call_keeps_callback(const cf_reference *call, bool is_library);
+/* Whether a library would call a method of this name to produce something that it then keeps. */
+bool idx_name_is_producer(br_str method_name);
+bool idx_call_reads_lines(const cf_reference *call);
+/* Whether it asks a class for its members or annotations. */
+bool idx_call_lists_members(const cf_reference *call);
+
+#endif

@@ -1,0 +1,202 @@
+#include "index/select/select.h"
+
+#include "index/journal.h"
+
+static bool is_uncompiled(const idx_node *node, const idx_program *program, const br_map *uncompiled) {
+    if (!uncompiled->entries) return false;
+    if (node->kind == IDX_RESOURCE) return br_map_get(uncompiled, node->name) != BR_NONE;
+    uint32_t cls = node->kind < IDX_SUITE_SET_UP ? idx_class_find(program, br_str_before(node->name, '.')) : BR_NONE;
+    return cls != BR_NONE && br_map_get(uncompiled, program->classes.items[cls].file.name) != BR_NONE;
+}
+
+static void compare_inputs(idx_selection *selection, const idx_graph *graph, idx_world *world, const br_strs *edited) {
+    br_map uncompiled = {0};
+    BR_EACH(name, *edited) *br_map_slot(&uncompiled, *name) = 0;
+    for (uint32_t id = 0; id < graph->nodes.len; id++) {
+        const idx_node *node = &graph->nodes.items[id];
+        if (!idx_is_input(node->kind)) continue;
+        uint64_t print = idx_world_print(world, node->kind, node->name);
+        idx_change change = IDX_CHANGED;
+        if (print == node->print)
+            change = is_uncompiled(node, &world->program, &uncompiled) ? IDX_UNCOMPILED : IDX_HOLDS;
+        else if (print == IDX_ABSENT || node->print == IDX_ABSENT)
+            change = print == IDX_ABSENT ? IDX_GONE : IDX_APPEARED;
+        selection->verdicts[id].change = change;
+        if (change != IDX_HOLDS) BR_PUSH(selection->changes, id);
+    }
+    br_map_dispose(&uncompiled);
+}
+
+/* For each node, those that refer to it. */
+typedef struct {
+    uint32_t *starts, *nodes;
+} inverse;
+
+static inverse invert(const idx_graph *graph, size_t list_offset) {
+    inverse result = {.starts = br_alloc(graph->nodes.len + (size_t)2, sizeof(uint32_t))};
+    BR_EACH(node, graph->nodes)
+        BR_EACH(id, *(const br_ids *)((const char *)node + list_offset)) result.starts[*id + 2]++;
+    for (uint32_t id = 0; id < graph->nodes.len; id++) result.starts[id + 2] += result.starts[id + 1];
+    result.nodes = br_alloc(result.starts[graph->nodes.len + 1], sizeof(uint32_t));
+    for (uint32_t from = 0; from < graph->nodes.len; from++)
+        BR_EACH(id, *(const br_ids *)((const char *)&graph->nodes.items[from] + list_offset))
+            result.nodes[result.starts[*id + 1]++] = from;
+    return result;
+}
+
+static void inverse_dispose(inverse *lists) {
+    free(lists->starts);
+    free(lists->nodes);
+}
+
+/* Breadth first, so that each cause lies on a shortest path to a change. */
+static void spread(idx_selection *selection, const idx_graph *graph, inverse *users, uint32_t first_change) {
+    if (first_change == selection->changes.len) return;
+    if (!users->starts) *users = invert(graph, offsetof(idx_node, needs));
+    br_ids queue = {0};
+    for (uint32_t i = first_change; i < selection->changes.len; i++) BR_PUSH(queue, selection->changes.items[i]);
+    for (uint32_t next = 0; next < queue.len; next++) {
+        uint32_t id = queue.items[next];
+        for (uint32_t i = users->starts[id]; i < users->starts[id + 1]; i++) {
+            idx_verdict *user = &selection->verdicts[users->nodes[i]];
+            if (user->change != IDX_HOLDS) continue;
+            user->change = IDX_AFFECTED;
+            user->cause = id;
+            BR_PUSH(queue, users->nodes[i]);
+        }
+    }
+    free(queue.items);
+}
+
+static bool matches_any(const br_strs *globs, br_str id) {
+    BR_EACH(glob, *globs)
+        if (idx_test_matches(glob->ptr, id)) return true;
+    return false;
+}
+
+static idx_decision decide(const idx_node *record, idx_change change, const idx_world *world) {
+    if (record->standing == IDX_TOMBSTONE) return IDX_RUN_FAILED;
+    if (record->standing != IDX_CLAIM) return IDX_RUN_UNCLAIMED;
+    if (change != IDX_HOLDS) return IDX_RUN_CHANGED;
+    return matches_any(&world->settings->always, record->id) ? IDX_RUN_ALWAYS : IDX_SKIP;
+}
+
+static void want_links(idx_selection *selection, const idx_graph *graph, uint32_t record, br_ids *wanted) {
+    BR_EACH(state, graph->nodes.items[record].links) {
+        idx_verdict *verdict = &selection->verdicts[*state];
+        if (verdict->is_wanted) continue;
+        verdict->is_wanted = true;
+        if (verdict->change == IDX_HOLDS) verdict->cause = record;
+        BR_PUSH(*wanted, *state);
+    }
+}
+
+static void add_companions(idx_selection *selection, const idx_graph *graph) {
+    br_ids wanted = {0};
+    for (uint32_t id = 0; id < graph->nodes.len; id++)
+        if (selection->verdicts[id].is_wanted) BR_PUSH(wanted, id);
+    for (uint32_t id = 0; id < graph->nodes.len; id++)
+        if (selection->verdicts[id].decision != IDX_SKIP) want_links(selection, graph, id, &wanted);
+    inverse providers = wanted.len ? invert(graph, offsetof(idx_node, provides)) : (inverse){0};
+    for (uint32_t next = 0; next < wanted.len; next++) {
+        uint32_t state = wanted.items[next];
+        for (uint32_t i = providers.starts[state]; i < providers.starts[state + 1]; i++) {
+            idx_verdict *provider = &selection->verdicts[providers.nodes[i]];
+            if (provider->decision != IDX_SKIP || graph->nodes.items[providers.nodes[i]].kind != IDX_RECORD) continue;
+            provider->decision = IDX_RUN_COMPANION;
+            provider->cause = state;
+            want_links(selection, graph, providers.nodes[i], &wanted);
+        }
+    }
+    inverse_dispose(&providers);
+    free(wanted.items);
+}
+
+uint32_t idx_selection_roster(const idx_selection *selection, const idx_graph *graph, br_str candidate) {
+    uint32_t id = idx_graph_find(graph, IDX_ROSTER, candidate);
+    bool holds = id < selection->count && graph->nodes.items[id].standing == IDX_CLAIM &&
+                 selection->verdicts[id].change == IDX_HOLDS;
+    return holds ? id : BR_NONE;
+}
+
+static bool is_settled(const idx_selection *selection, const idx_graph *graph, br_str candidate) {
+    uint32_t roster = idx_selection_roster(selection, graph, candidate);
+    if (roster == BR_NONE) return false;
+    BR_EACH(test, graph->nodes.items[roster].links)
+        if (graph->nodes.items[*test].kind != IDX_RECORD || selection->verdicts[*test].decision != IDX_SKIP)
+            return false;
+    return true;
+}
+
+static void settle_candidates(idx_selection *selection, const idx_graph *graph, const br_strs *candidates) {
+    /* Any candidate may be what makes the framework find the tests that belong to none. */
+    if (idx_graph_find(graph, IDX_ROSTER, BR_S("")) != BR_NONE && !is_settled(selection, graph, BR_S(""))) return;
+    BR_EACH(candidate, *candidates)
+        if (is_settled(selection, graph, *candidate)) BR_PUSH(selection->settled, *candidate);
+    selection->nothing_left = candidates->len && selection->settled.len == candidates->len;
+    selection->may_exclude = true;
+    BR_EACH(node, graph->nodes)
+        if (node->flags & IDX_PINNED) selection->may_exclude = false;
+}
+
+void idx_select(idx_selection *selection, const idx_graph *graph, idx_world *world, const idx_question *question) {
+    *selection =
+        (idx_selection){.verdicts = br_alloc(graph->nodes.len, sizeof(idx_verdict)), .count = graph->nodes.len};
+    if (graph->nodes.len == 0) return;
+    for (uint32_t id = 0; id < graph->nodes.len; id++) selection->verdicts[id].cause = BR_NONE;
+    inverse users = {0};
+    compare_inputs(selection, graph, world, &question->uncompiled);
+    spread(selection, graph, &users, 0);
+    uint32_t first_writer = selection->changes.len;
+    idx_find_new_writers(selection, graph, world, question);
+    spread(selection, graph, &users, first_writer);
+    inverse_dispose(&users);
+    for (uint32_t id = 0; id < graph->nodes.len; id++)
+        if (graph->nodes.items[id].kind == IDX_RECORD)
+            selection->verdicts[id].decision = decide(&graph->nodes.items[id], selection->verdicts[id].change, world);
+    add_companions(selection, graph);
+    settle_candidates(selection, graph, &question->candidates);
+}
+
+void idx_selection_dispose(idx_selection *selection) {
+    free(selection->verdicts);
+    free(selection->changes.items);
+    free(selection->settled.items);
+    *selection = (idx_selection){0};
+}
+
+void idx_selection_apply(const idx_selection *selection, idx_graph *graph) {
+    for (uint32_t id = 0; id < selection->count; id++) {
+        idx_node *node = &graph->nodes.items[id];
+        if (selection->verdicts[id].change == IDX_HOLDS) continue;
+        node->print = IDX_ABSENT;
+        node->needs.len = 0;
+        if (node->standing == IDX_CLAIM) node->standing = IDX_NO_CLAIM;
+    }
+}
+
+void idx_plan_write(br_buf *out, const idx_program *program, const idx_graph *graph, const idx_selection *selection) {
+    idx_probe_counts probes = idx_program_probes(program);
+    size_t entries = (size_t)probes.methods + 2 * (size_t)probes.classes + program->classpath.resources.len;
+    for (uint32_t id = 0; selection && id < selection->count; id++)
+        entries += graph->nodes.items[id].kind == IDX_RECORD;
+    idx_plan plan;
+    if (!idx_plan_create(&plan, out, probes, entries)) br_out_of_memory();
+    BR_EACH(resource, program->classpath.resources)
+        if (!program->classpath.roots.items[resource->root].is_project && cf_resource_class(resource).len)
+            idx_plan_put(&plan, idx_plan_class_key(cf_resource_class(resource)),
+                         idx_first_root_probe(probes) + resource->root);
+    for (uint32_t id = 0; id < probes.classes; id++) {
+        const cf_class *file = &program->classes.items[id].file;
+        uint64_t key = idx_plan_class_key(file->name);
+        idx_plan_put(&plan, key, probes.methods + id);
+        idx_plan_put(&plan, idx_plan_bytes_key(file->bytes), 0);
+        if (idx_class_is_test_code(program, id)) idx_plan_put(&plan, idx_plan_test_class_key(file->name), 0);
+        BR_EACH(method, idx_methods_of(program, id))
+            idx_plan_put(&plan, idx_plan_method_key(key, method->member->name, method->member->descriptor),
+                         idx_method_number(program, method));
+    }
+    for (uint32_t id = 0; selection && id < selection->count; id++)
+        if (graph->nodes.items[id].kind == IDX_RECORD && selection->verdicts[id].decision == IDX_SKIP)
+            idx_plan_put(&plan, idx_plan_skip_key(graph->nodes.items[id].name), 0);
+}

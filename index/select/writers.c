@@ -1,0 +1,216 @@
+/*
+ * The New writer rule. Changed code has not run yet, so no record says what it will write. We read that from the code,
+ * as far as IDX_WRITER_EDGES calls into methods that have run before, and to any depth through those that have not.
+ */
+#include "index/program/effects.h"
+#include "index/program/library_calls.h"
+#include "index/select/select.h"
+
+typedef struct {
+    idx_selection *selection;
+    const idx_graph *graph;
+    idx_program *program;
+    uint8_t *budget_seen; /* by method: one more than the most edges that it was visited with */
+    uint32_t *writer_of;  /* by field: one more than the changed method that may write it */
+    br_ids visited;       /* from the current root */
+    br_ids reads;
+    uint32_t root;
+    bool is_new_test;
+} search;
+
+static void mark(search *s, uint32_t node, uint32_t writer) {
+    if (node == BR_NONE || s->selection->verdicts[node].change != IDX_HOLDS) return;
+    s->selection->verdicts[node].change = IDX_NEW_WRITER;
+    s->selection->verdicts[node].writer = writer;
+    BR_PUSH(s->selection->changes, node);
+}
+
+static uint32_t node_of(search *s, idx_kind kind, uint32_t method) {
+    return idx_graph_find(s->graph, kind, idx_member_name(s->program, &s->program->methods.items[method]));
+}
+
+static bool ran_as_it_is(search *s, uint32_t method) {
+    uint32_t node = node_of(s, IDX_METHOD, method);
+    return node != BR_NONE && s->selection->verdicts[node].change != IDX_CHANGED;
+}
+
+/* `old = Locale.getDefault(); ...; Locale.setDefault(old)` leaves nothing behind. */
+static bool puts_back(const idx_effects *effects, const idx_store *store) {
+    BR_EACH(use, effects->flow)
+        if ((use->bit & store->feeds) && br_str_starts(use->reference.target.name, "getDefault")) return true;
+    return false;
+}
+
+static void note_stores(search *s, const idx_effects *effects) {
+    BR_EACH(store, effects->stores) {
+        if (store->is_lazy) continue;
+        if (store->state < s->program->fields.len) {
+            if (!s->writer_of[store->state]) s->writer_of[store->state] = s->root + 1;
+            continue;
+        }
+        br_str name = idx_state_name(s->program, store->state);
+        if (!br_str_is(name, IDX_JVM_DEFAULTS) || !puts_back(effects, store))
+            mark(s, idx_graph_find(s->graph, IDX_STATE, name), s->root);
+    }
+}
+
+typedef struct {
+    uint32_t method;
+    uint8_t budget;
+} step;
+typedef BR_VEC(step) steps;
+
+static void follow(search *s, steps *pending, uint32_t method, uint8_t budget) {
+    if (method == BR_NONE || s->budget_seen[method] > budget) return;
+    if (ran_as_it_is(s, method) && budget-- == 0) return;
+    if (s->budget_seen[method] <= budget) BR_PUSH(*pending, (step){method, budget});
+}
+
+static void follow_use(search *s, steps *pending, const cf_reference *reference, const idx_target *target,
+                       uint8_t budget) {
+    if (target->cls == BR_NONE || reference->kind == CF_USE_TYPE) return;
+    const idx_class *cls = &s->program->classes.items[target->cls];
+    BR_EACH(ancestor, cls->lineage) {
+        uint32_t initialiser = idx_class_initialiser(s->program, *ancestor);
+        if (initialiser != BR_NONE && !ran_as_it_is(s, initialiser)) follow(s, pending, initialiser, budget);
+    }
+    if (reference->kind == CF_GET_STATIC && s->is_new_test && target->member != BR_NONE)
+        BR_PUSH(s->reads, target->member);
+    if (!cf_is_call(reference->kind)) return;
+    follow(s, pending, target->member, budget);
+    if (reference->kind == CF_CALL_VIRTUAL)
+        BR_EACH(subtype, cls->subtypes)
+            follow(s, pending, idx_member_declared(s->program, *subtype, target->signature), budget);
+    /* A new class's callbacks are called by code that we cannot read, such as a thread's. */
+    if (br_str_is(reference->target.name, "<init>"))
+        BR_EACH(method, idx_methods_of(s->program, target->cls))
+            if (idx_method_is_callback(s->program, target->cls, method) &&
+                !ran_as_it_is(s, idx_method_number(s->program, method)))
+                follow(s, pending, idx_method_number(s->program, method), budget);
+}
+
+/* The name of a property is taken to be one of the string constants in the code that leads to its write. */
+static void mark_named_properties(search *s) {
+    BR_EACH(visited, s->visited) {
+        const idx_member *method = &s->program->methods.items[*visited];
+        const cf_class *file = idx_file_of(s->program, method);
+        cf_code code;
+        if (!cf_code_parse(&code, method->member)) continue;
+        for (cf_instruction at = {0}; cf_instruction_next(&at, &code);) {
+            br_str text = cf_pool_text(file, cf_instruction_constant(&at), CF_STRING);
+            if (text.len) mark(s, idx_graph_find(s->graph, IDX_PROPERTY, text), s->root);
+        }
+    }
+}
+
+static void want_read_state(search *s) {
+    BR_EACH(field, s->reads) {
+        uint32_t state =
+            s->writer_of[*field] ? BR_NONE : idx_graph_find(s->graph, IDX_STATE, idx_state_name(s->program, *field));
+        if (state != BR_NONE) s->selection->verdicts[state].is_wanted = true;
+    }
+}
+
+static void search_from(search *s, uint32_t root, bool is_new_test) {
+    steps pending = {0};
+    bool sets_property = false;
+    s->root = root;
+    s->is_new_test = is_new_test;
+    s->reads.len = s->visited.len = 0;
+    BR_PUSH(pending, (step){root, IDX_WRITER_EDGES});
+    while (pending.len) {
+        step next = pending.items[--pending.len];
+        if (s->budget_seen[next.method] > next.budget) continue;
+        s->budget_seen[next.method] = next.budget + 1;
+        BR_PUSH(s->visited, next.method);
+        const idx_effects *effects = idx_method_stores(s->program, next.method);
+        note_stores(s, effects);
+        for (uint32_t i = 0; i < effects->flow.len; i++) {
+            sets_property |= idx_call_sets_property(&effects->flow.items[i].reference);
+            follow_use(s, &pending, &effects->flow.items[i].reference, &effects->targets[i], next.budget);
+        }
+    }
+    if (sets_property) {
+        mark_named_properties(s);
+        /* The next root may reach the same helper with another name. */
+        BR_EACH(visited, s->visited) s->budget_seen[*visited] = 0;
+    }
+    want_read_state(s);
+    free(pending.items);
+}
+
+static void search_unrun(search *s, uint32_t cls, bool (*is_wanted)(const idx_program *, const idx_member *),
+                         bool is_new_test) {
+    BR_EACH(ancestor, s->program->classes.items[cls].lineage)
+        BR_EACH(method, idx_methods_of(s->program, *ancestor))
+            if (is_wanted(s->program, method) && !ran_as_it_is(s, idx_method_number(s->program, method)))
+                search_from(s, idx_method_number(s->program, method), is_new_test);
+}
+
+static bool starts_a_test(const idx_program *program, const idx_member *method) {
+    return method->member->name.ptr[0] == '<' || br_str_starts(method->member->name, "test") ||
+           br_str_is_any(method->member->name, BR_ANY("setUp", "tearDown")) || idx_method_is_entry(program, method);
+}
+
+static bool is_initialiser(const idx_program *program, const idx_member *method) {
+    (void)program;
+    return br_str_is(method->member->name, "<clinit>");
+}
+
+static bool may_override(const idx_program *program, const idx_member *method) {
+    if (idx_method_is_callback(program, method->cls, method)) return true;
+    BR_EACH(ancestor, program->classes.items[method->cls].lineage)
+        if (*ancestor != method->cls && idx_member_declared(program, *ancestor, method->signature) != BR_NONE)
+            return idx_method_is_virtual(method);
+    return false;
+}
+
+static void search_change(search *s, const idx_node *node) {
+    uint32_t cls = node->kind < IDX_SUITE_SET_UP ? idx_class_find(s->program, br_str_before(node->name, '.')) : BR_NONE;
+    if (cls == BR_NONE) return;
+    if (node->kind == IDX_INIT) search_unrun(s, cls, is_initialiser, false);
+    if (node->kind == IDX_OVERRIDES) search_unrun(s, cls, may_override, false);
+    uint32_t method =
+        node->kind == IDX_METHOD && br_str_has(node->name, "(") ? idx_member_find(s->program, node->name) : BR_NONE;
+    if (method < s->program->methods.len) search_from(s, method, false);
+}
+
+static void search_candidate(search *s, uint32_t cls) {
+    if (cls == BR_NONE) return;
+    search_unrun(s, cls, starts_a_test, true);
+    br_ids members = idx_class_members(s->program, cls);
+    BR_EACH(member, members)
+        if (idx_class_holds_tests(s->program, *member)) search_candidate(s, *member);
+    free(members.items);
+}
+
+static void mark_fields(search *s) {
+    for (uint32_t id = 0; id < s->graph->nodes.len; id++) {
+        const idx_node *node = &s->graph->nodes.items[id];
+        if (node->kind != IDX_STATE && node->kind != IDX_SETTERS) continue;
+        /* An instance field's IDX_STATE is also held by tests that merely might share the object. */
+        br_str name = br_str_before(node->name, ' ');
+        if (node->kind == IDX_STATE && name.len != node->name.len) continue;
+        uint32_t field = br_str_has(name, "(") ? BR_NONE : idx_member_find(s->program, name);
+        if (field < s->program->fields.len && s->writer_of[field]) mark(s, id, s->writer_of[field] - 1);
+    }
+}
+
+void idx_find_new_writers(idx_selection *selection, const idx_graph *graph, idx_world *world,
+                          const idx_question *question) {
+    uint32_t start_up = idx_graph_find(graph, IDX_START_UP, BR_S(""));
+    if (start_up == BR_NONE || selection->verdicts[start_up].change != IDX_HOLDS) return; /* all tests run anyway */
+    search s = {.selection = selection, .graph = graph, .program = &world->program, .root = BR_NONE};
+    s.budget_seen = br_alloc(s.program->methods.len, sizeof *s.budget_seen);
+    s.writer_of = br_alloc(s.program->fields.len, sizeof *s.writer_of);
+    uint32_t change_count = selection->changes.len;
+    BR_EACH(candidate, question->candidates)
+        if (idx_selection_roster(selection, graph, *candidate) == BR_NONE)
+            search_candidate(&s, idx_class_find(s.program, *candidate));
+    for (uint32_t i = 0; i < change_count; i++) search_change(&s, &graph->nodes.items[selection->changes.items[i]]);
+    if (s.root != BR_NONE) mark_fields(&s);
+    free(s.budget_seen);
+    free(s.writer_of);
+    free(s.visited.items);
+    free(s.reads.items);
+}
