@@ -1,0 +1,71 @@
+#include "jvmti/inputs.h"
+
+#include "common/hash.h"
+#include "jvmti/frames.h"
+#include "jvmti/recorder.h"
+
+/* A loop may read one input a million times. A few looks at its callers in each segment are enough. */
+enum { LOOKS_PER_SEGMENT = 4, RECENT_SLOTS = 4096, COUNT_MASK = 7 };
+
+/* A hash of the input and the segment, with a count in its low bits. A race or a clash only costs another look. */
+static atomic_uint_fast64_t recent[RECENT_SLOTS];
+static _Thread_local bool is_muted;
+
+bool ag_inputs_mute(bool muted) {
+    bool was_muted = is_muted;
+    is_muted = muted;
+    return was_muted;
+}
+
+static bool is_file(idx_input kind) {
+    return kind <= IDX_READ_ARCHIVE;
+}
+
+static bool is_reflection(idx_input kind) {
+    return kind >= IDX_REFLECT && kind < IDX_READ_PROPERTY;
+}
+
+static bool is_irrelevant(idx_input kind, const ag_caller *caller) {
+    /* What the build tool writes is still not an input for those who read it. */
+    if (caller->origin == AG_BUILD_TOOL) return kind != IDX_CREATED_FILE && kind != IDX_REPLACED_FILE;
+    if (is_reflection(kind)) return caller->origin == AG_FRAMEWORK || (caller->marks & AG_ENUM_CONSTANTS);
+    switch (kind) {
+    case IDX_READ_RESOURCE: return caller->marks & AG_BUNDLE;
+    case IDX_START_PROCESS:
+    case IDX_CONNECT: return caller->marks & AG_SELF_ATTACH;
+    case IDX_LOAD_NATIVE: return caller->marks & AG_JDK_LOGIC;
+    case IDX_WRITE_PROPERTY: return caller->origin == AG_JDK || (caller->marks & AG_JDK_LOGIC);
+    default: return false;
+    }
+}
+
+static bool is_kept_by_jdk(idx_input kind, br_str name, const ag_caller *caller) {
+    if (is_file(kind)) return (caller->marks & (AG_JDK_ONCE | AG_BUNDLE)) && !(caller->marks & AG_LOADING);
+    /* JUnit reads its settings during the first test that needs them, and keeps them too. */
+    if (kind == IDX_READ_PROPERTY && caller->origin == AG_FRAMEWORK &&
+        br_str_starts_any(name, BR_ANY("junit.", "testng.")))
+        return true;
+    bool is_lookup =
+        kind == IDX_READ_PROPERTY || kind == IDX_READ_VARIABLE || kind == IDX_READ_RESOURCE || kind == IDX_READ_BUNDLE;
+    return is_lookup && (caller->marks & AG_JDK_LOGIC) && !(kind == IDX_READ_BUNDLE && !(caller->marks & AG_JDK_ONCE));
+}
+
+void ag_input(JNIEnv *env, idx_input kind, br_str name) {
+    uint64_t key = br_hash(ag_segment() << 8 | kind, name) & ~(uint64_t)COUNT_MASK;
+    atomic_uint_fast64_t *slot = &recent[key >> 52];
+    uint64_t seen = atomic_load_explicit(slot, memory_order_relaxed);
+    uint64_t looks = (seen & ~(uint64_t)COUNT_MASK) == key ? seen & COUNT_MASK : 0;
+    if (is_muted || looks >= LOOKS_PER_SEGMENT) return;
+    ag_caller caller = ag_find_caller(env);
+    if (is_irrelevant(kind, &caller)) return;
+    atomic_store_explicit(slot, key | (looks + 1), memory_order_relaxed);
+    uint32_t flags = (caller.marks & AG_LOADING ? IDX_BY_LOADER : 0) |
+                     (caller.marks & AG_SCANNING ? IDX_BY_SCANNER : 0) |
+                     (is_kept_by_jdk(kind, name, &caller) ? IDX_KEPT_BY_JDK : 0);
+    ag_journal((idx_event){.type = IDX_INPUT,
+                           .node = caller.method,
+                           .other = caller.library,
+                           .detail = kind,
+                           .flags = flags,
+                           .name = name});
+}
