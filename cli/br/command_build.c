@@ -1,0 +1,119 @@
+/* `br BUILD...`: runs the build with our glue in it, waits for its tasks to fold, and sums up. */
+#include "cli/br/build_line.h"
+#include "cli/br/child.h"
+#include "cli/br/commands.h"
+#include "cli/br/console.h"
+#include "cli/br/project.h"
+#include "cli/br/report.h"
+#include "common/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    br_settings *settings;
+    br_arena *arena;
+    const char *folder;
+    int alive;
+} run;
+
+static const char *path_of(const run *r, const char *name) {
+    return br_arena_printf(r->arena, "%s/%s", r->folder, name);
+}
+
+static int prepare(run *r, br_error *err) {
+    static const char *const NEEDED[] = {"libblastradius.so", GLUE_JAR, GLUE_SCRIPT};
+    for (size_t i = 0; i < BR_COUNT(NEEDED); i++) {
+        const char *path = installed_library(r->arena, NEEDED[i]);
+        /* The JVM ends an agent's path at the first '=', and does not start if it cannot load the agent. */
+        if (strchr(path, '='))
+            return br_fail(err, BR_EFAIL, "a JVM cannot load an agent from a path with '=': %s", path);
+        if (access(path, R_OK) != 0) return br_fail(err, BR_EFAIL, "%s: %s", path, strerror(errno));
+    }
+    r->folder = path_make_scratch(r->arena, path_temporary(r->arena), "br");
+    if (!r->folder || symlink(installed_program(r->arena), path_of(r, "br")) != 0 ||
+        symlink(installed_library(r->arena, GLUE_JAR), path_of(r, "glue.jar")) != 0 ||
+        mkfifo(path_of(r, RUN_ALIVE), 0600) != 0 || (r->alive = open(path_of(r, RUN_ALIVE), O_RDWR | O_CLOEXEC)) < 0)
+        return br_fail(err, BR_EFAIL, "cannot set up a temporary folder: %s", strerror(errno));
+    br_buf settings = {0};
+    settings_export(&settings, r->settings);
+    int rc = br_file_replace(path_of(r, RUN_SETTINGS), br_buf_view(&settings), err);
+    br_buf_dispose(&settings);
+    return rc < 0 ? rc : setenv("BR_RUN", r->folder, true);
+}
+
+static void wait_for_tasks(run *r) {
+    int watcher = open(path_of(r, RUN_ALIVE), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    close(r->alive);
+    while (flock(watcher, LOCK_EX) != 0 && errno == EINTR) {
+    }
+    close(watcher);
+}
+
+static void sum_up(const run *r, build_tool tool, bool succeeded) {
+    json_t *tasks = json_array();
+    br_strs files = path_list(r->arena, r->folder, RUN_REPORT_PREFIX, ".json");
+    BR_EACH(file, files) json_array_append_new(tasks, json_load_file(file->ptr, 0, NULL));
+    free(files.items);
+    br_buf text = {0};
+    size_t i;
+    const json_t *task;
+    json_array_foreach(tasks, i, task)
+        summary_put_tests(&text, task, r->settings->explain ? LIST_RUNNING : LIST_NONE, true);
+    summary_put(&text, tasks);
+    br_fd_write(STDERR_FILENO, br_buf_view(&text));
+    br_buf_dispose(&text);
+    if (json_array_size(tasks))
+        summary_save(r->settings->root, tasks, NULL); /* a task has already said so if the folder cannot be written */
+    else if (access(path_of(r, "reached"), F_OK) == 0 && succeeded)
+        console_say("the build ran no test task");
+    else if (access(path_of(r, "reached"), F_OK) != 0)
+        console_say("the build never reached br's %s, so any tests ran in full, untracked",
+                    tool == TOOL_MAVEN ? "Maven extension" : "Gradle init script");
+    json_decref(tasks);
+}
+
+static int refuse_unknown(const char *word) {
+    br_buf hint = {0};
+    console_put_suggestion(&hint, br_str_of(word),
+                           BR_ANY("select", "report", "index", "agent", "help", "mvn", "gradle"));
+    int status = console_refuse("'%s' is neither a command nor a build tool%s", word,
+                                hint.len ? br_buf_cstr(&hint) : "; see `br --help`");
+    br_buf_dispose(&hint);
+    return status;
+}
+
+int command_build(br_settings *settings, char **arguments) {
+    build_tool tool = build_tool_of(*arguments);
+    /* Programs named test and init exist, but nobody means those. */
+    if (tool == TOOL_UNKNOWN &&
+        (!child_exists(*arguments) || br_str_is_any(br_str_of(*arguments), BR_ANY("test", "init"))))
+        return refuse_unknown(*arguments);
+    run r = {.settings = settings, .arena = &settings->arena, .alive = -1};
+    br_error err;
+    unsetenv("BR_RUN");
+    if (settings->off) setenv("BR_OFF", "true", true); /* for an agent that the build attaches by itself */
+    int rc = tool == TOOL_UNKNOWN ? br_fail(&err, BR_EFAIL, "%s is neither Maven nor Gradle", *arguments)
+             : settings->off      ? 0
+                                  : prepare(&r, &err);
+    if (rc < 0 && !settings->off) console_say("%s, so any tests run in full, untracked", err.message);
+    int status;
+    if (rc < 0 || settings->off) {
+        status = child_run(arguments);
+    } else {
+        const char *glue = installed_library(r.arena, tool == TOOL_MAVEN ? GLUE_JAR : GLUE_SCRIPT);
+        status = child_run(build_line(r.arena, tool, arguments,
+                                      tool == TOOL_MAVEN && strchr(glue, ':') ? path_of(&r, "glue.jar") : glue));
+        (void)signal(SIGPIPE, SIG_IGN); /* the build's verdict stands even if nobody reads ours */
+        wait_for_tasks(&r);
+        bool never_started = WIFEXITED(status) &&
+                             (WEXITSTATUS(status) == BR_EXIT_NOT_FOUND || WEXITSTATUS(status) == BR_EXIT_CANNOT_RUN);
+        if (!never_started) sum_up(&r, tool, status == 0);
+    }
+    path_remove_scratch(r.folder);
+    return child_exit_status(status);
+}

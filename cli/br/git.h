@@ -1,0 +1,17 @@
+/* What we ask of git, through libgit2. Without a repository each answer is empty. */
+#ifndef BR_GIT_H
+#define BR_GIT_H
+
+#include "common/memory.h"
+
+br_str repository_head(br_arena *arena, const char *root);
+/*
+ * Visits each file that git does not ignore, by its path from the root, with its blob's id. `is_dirty` marks those
+ * that differ from git's index. False if there is no repository.
+ */
+bool repository_files(const char *root, void (*visit)(const char *name, br_str id, bool is_dirty, void *context),
+                      void *context);
+/* The first line from `first` to `last` of a file that differs from that commit's version of it, or 0. */
+uint32_t repository_changed_line(const char *root, br_str commit, const char *name, uint32_t first, uint32_t last);
+
+#endif

@@ -1,0 +1,212 @@
+#include "cli/br/settings.h"
+
+#include "cli/br/console.h"
+#include "cli/br/project.h"
+#include "common/file.h"
+#include "common/message.h"
+
+#include <ctype.h>
+#include <ini.h>
+
+typedef enum { SWITCH, FALLBACK, GLOBS, INPUTS } setting_type;
+
+typedef struct {
+    const char *name;
+    setting_type type;
+    size_t offset;
+} setting;
+
+static const setting SETTINGS[] = {
+    {"all", SWITCH, offsetof(br_settings, all)},
+    {"off", SWITCH, offsetof(br_settings, off)},
+    {"explain", SWITCH, offsetof(br_settings, explain)},
+    {"invocation-fallback", FALLBACK, 0},
+    {"always", GLOBS, offsetof(br_settings, rules.always)},
+    {"ignore", GLOBS, offsetof(br_settings, rules.ignored)},
+    {"independent", GLOBS, offsetof(br_settings, rules.independent)},
+    {"input", INPUTS, 0},
+};
+
+static br_str trimmed(br_str text) {
+    while (text.len && isspace((uint8_t)text.ptr[0])) text = br_str_from(text, 1);
+    while (text.len && isspace((uint8_t)text.ptr[text.len - 1])) text.len--;
+    bool is_quoted =
+        text.len > 1 && (text.ptr[0] == '"' || text.ptr[0] == '\'') && text.ptr[text.len - 1] == text.ptr[0];
+    return is_quoted && !memchr(text.ptr + 1, text.ptr[0], text.len - 2) ? (br_str){text.ptr + 1, text.len - 2} : text;
+}
+
+/* Lower case, with hyphens for underscores. */
+static br_str folded(br_settings *settings, br_str word) {
+    char *text = (char *)br_arena_str(&settings->arena, word).ptr;
+    for (char *c = text; *c; c++) *c = (char)(*c == '_' ? '-' : tolower((uint8_t)*c));
+    return br_str_of(text);
+}
+
+static const setting *find(br_str name) {
+    for (size_t i = 0; i < BR_COUNT(SETTINGS); i++)
+        if (br_str_is(name, SETTINGS[i].name)) return &SETTINGS[i];
+    return NULL;
+}
+
+static int unknown(const char *what, const char *dashes, br_str name, br_error *err) {
+    const char *names[BR_COUNT(SETTINGS) + 1] = {0};
+    for (size_t i = 0; i < BR_COUNT(SETTINGS); i++) names[i] = SETTINGS[i].name;
+    br_buf hint = {0};
+    console_put_suggestion(&hint, name, names);
+    br_fail(err, BR_EFAIL, "unknown %s '%s%.*s'%s", what, dashes, BR_FMT(name), br_buf_cstr(&hint));
+    br_buf_dispose(&hint);
+    return BR_EFAIL;
+}
+
+int settings_unknown_flag(const char *flag, br_error *err) {
+    size_t dashes = strspn(flag, "-");
+    return unknown("option", dashes > 1 ? "--" : "-", br_str_before(br_str_of(flag + dashes), '='), err);
+}
+
+static void add_globs(br_settings *settings, const setting *row, br_str list, br_str tests) {
+    while (list.len) {
+        br_str glob = trimmed(br_str_split(&list, ','));
+        if (br_str_starts(glob, "./")) glob = br_str_from(glob, 2);
+        if (!glob.len) continue;
+        glob = br_arena_str(&settings->arena, glob);
+        if (row->type == GLOBS)
+            BR_PUSH(*(br_strs *)(void *)((char *)settings + row->offset), glob);
+        else
+            BR_PUSH(settings->rules.declared,
+                    (idx_declared_input){tests.len ? br_arena_str(&settings->arena, tests).ptr : "*", glob.ptr});
+    }
+}
+
+static int apply(br_settings *settings, const setting *row, br_str value, br_str tests, br_error *err) {
+    static const char *const FALLBACKS[] = {
+        [IDX_FALLBACK_SHARED] = "shared", [IDX_FALLBACK_WIDE] = "wide", [IDX_FALLBACK_OFF] = "off"};
+    br_str word = folded(settings, trimmed(value));
+    if (tests.len && row->type != INPUTS)
+        return br_fail(err, BR_EFAIL, "only 'input' may stand under a [tests] heading, not '%s'", row->name);
+    if (row->type == SWITCH) {
+        bool is_on = br_str_is_any(word, BR_ANY("1", "true", "yes", "on"));
+        if (!is_on && !br_str_is_any(word, BR_ANY("0", "false", "no", "off", "")))
+            return br_fail(err, BR_EFAIL, "'%s' takes true or false, not '%.*s'", row->name, BR_FMT(value));
+        *((bool *)settings + row->offset) = is_on;
+    } else if (row->type == FALLBACK) {
+        size_t choice = 0;
+        while (choice < BR_COUNT(FALLBACKS) && !br_str_is(word, FALLBACKS[choice])) choice++;
+        if (choice == BR_COUNT(FALLBACKS))
+            return br_fail(err, BR_EFAIL, "'%s' takes shared, wide or off, not '%.*s'", row->name, BR_FMT(value));
+        settings->rules.fallback = (idx_fallback)choice;
+    } else {
+        add_globs(settings, row, trimmed(value), tests);
+    }
+    br_buf_printf(&settings->accepted, "setting=%s\n%.*s\n%.*s%c", row->name, BR_FMT(tests), BR_FMT(value), '\0');
+    return 0;
+}
+
+typedef struct {
+    br_settings *settings;
+    br_str rest;
+    int line, bad_line;
+    br_error *err;
+} file_reader;
+
+/* Feeds inih a line at a time, so that we know its number, and without indentation, which inih reads as a continuation.
+ */
+static char *next_line(char *line, int size, void *context) {
+    file_reader *reader = context;
+    if (!reader->rest.len || reader->bad_line) return NULL;
+    br_str text = br_str_split(&reader->rest, '\n');
+    reader->line++;
+    while (text.len && isspace((uint8_t)text.ptr[0])) text = br_str_from(text, 1);
+    if (br_str_starts(text, "#")) text.len = 0;
+    if (text.len >= (size_t)size || memchr(text.ptr, '\0', text.len)) {
+        reader->bad_line = reader->line;
+        br_fail(reader->err, BR_EFAIL,
+                text.len >= (size_t)size ? "the line is longer than %d bytes; a key may be repeated"
+                                         : "the file is not UTF-8 text",
+                size - 1);
+        return NULL;
+    }
+    *(char *)mempcpy(line, text.ptr, text.len) = '\0';
+    return line;
+}
+
+static int take_pair(void *context, const char *section, const char *name, const char *value) {
+    file_reader *reader = context;
+    const setting *row = find(folded(reader->settings, br_str_of(name)));
+    const char *comment = strstr(value, " #");
+    br_str text = comment ? (br_str){value, (size_t)(comment - value)} : br_str_of(value);
+    /* inih cuts a long heading short without a word. */
+    enum { LONGEST_SECTION = 48 };
+    int rc =
+        strlen(section) > LONGEST_SECTION
+            ? br_fail(reader->err, BR_EFAIL, "the heading above is longer than %d bytes; use a glob", LONGEST_SECTION)
+        : row ? apply(reader->settings, row, text, trimmed(br_str_of(section)), reader->err)
+              : unknown("key", "", br_str_of(name), reader->err);
+    if (rc < 0) reader->bad_line = reader->line;
+    return rc == 0;
+}
+
+static int read_file(br_settings *settings, br_error *err) {
+    const char *folder = path_find_upwards(&settings->arena, settings->working, settings->root, PROJECT_SETTINGS);
+    if (!folder) return 0;
+    const char *path = br_arena_printf(&settings->arena, "%s/" PROJECT_SETTINGS, folder);
+    br_buf text = {0};
+    int rc = br_file_read(&text, path, err);
+    file_reader reader = {settings, br_buf_view(&text), 0, 0, err};
+    int line = rc == 0 ? ini_parse_stream(next_line, &reader, take_pair, &reader) : 0;
+    if (line && line != reader.bad_line)
+        rc = br_fail(err, BR_EFAIL, "%s:%d: expected 'key = value'", path, line);
+    else if (reader.bad_line)
+        rc = br_fail(err, BR_EFAIL, "%s:%d: %s", path, reader.bad_line, err->message);
+    br_buf_dispose(&text);
+    return rc;
+}
+
+int settings_load(br_settings *settings, br_error *err) {
+    settings->working = path_working(&settings->arena);
+    settings->root = project_root(&settings->arena, settings->working);
+    int rc = read_file(settings, err);
+    for (size_t i = 0; rc == 0 && i < BR_COUNT(SETTINGS); i++) {
+        char *name = br_arena_printf(&settings->arena, "BR_%s", SETTINGS[i].name);
+        for (char *c = name; *c; c++) *c = (char)(*c == '-' ? '_' : toupper((uint8_t)*c));
+        br_str value = br_str_of(getenv(name));
+        if (value.len && apply(settings, &SETTINGS[i], value, BR_S(""), err) < 0)
+            rc = br_fail(err, BR_EFAIL, "%s: %s", name, err->message);
+    }
+    return rc;
+}
+
+int settings_take_flag(br_settings *settings, char ***arguments, br_error *err) {
+    br_str flag = br_str_of(**arguments), value = br_str_from(flag, 2);
+    const setting *row = br_str_starts(flag, "--") ? find(br_str_split(&value, '=')) : NULL;
+    if (!row) return BR_EABSENT;
+    ++*arguments;
+    if (!br_str_has(flag, "=")) {
+        if (row->type != SWITCH && !**arguments) return br_fail(err, BR_EFAIL, "--%s needs a value", row->name);
+        value = row->type == SWITCH ? BR_S("true") : br_str_of(*(*arguments)++);
+    }
+    return apply(settings, row, value, BR_S(""), err);
+}
+
+void settings_export(br_buf *out, const br_settings *settings) {
+    br_message_add(out, "root", br_str_of(settings->root));
+    br_buf_str(out, br_buf_view(&settings->accepted));
+}
+
+int settings_import(br_settings *settings, br_str message, br_error *err) {
+    settings->working = settings->root = br_arena_str(&settings->arena, br_message_get(message, "root")).ptr;
+    int rc = 0;
+    for (br_str value; rc == 0 && br_message_next(&value, &message, "setting");) {
+        br_str name = br_str_split(&value, '\n'), tests = br_str_split(&value, '\n');
+        rc = find(name) ? apply(settings, find(name), value, tests, err) : unknown("key", "", name, err);
+    }
+    return rc;
+}
+
+void settings_dispose(br_settings *settings) {
+    free(settings->rules.always.items);
+    free(settings->rules.ignored.items);
+    free(settings->rules.independent.items);
+    free(settings->rules.declared.items);
+    br_buf_dispose(&settings->accepted);
+    br_arena_dispose(&settings->arena);
+}

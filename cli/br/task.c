@@ -1,0 +1,227 @@
+#include "cli/br/task.h"
+
+#include "cli/br/project.h"
+#include "common/file.h"
+#include "common/hash.h"
+#include "common/message.h"
+#include "common/percent.h"
+#include "index/select/explain.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_FILE_STEM = 100 };
+
+void task_init(br_task *task, const br_settings *settings) {
+    *task = (br_task){.settings = settings};
+    idx_world *world = &task->world;
+    const char *home = getenv("HOME");
+    world->settings = &settings->rules;
+    world->root = br_str_of(settings->root);
+    world->home =
+        home && strlen(home) > 1 ? br_str_of(path_real(&task->arena, world->root, br_str_of(home))) : BR_S("");
+    world->temporary = br_str_of(path_temporary(&task->arena));
+    world->print_outside = task_print_outside;
+    world->context = task;
+    clock_gettime(CLOCK_REALTIME_COARSE, &world->started);
+}
+
+void task_dispose(br_task *task) {
+    idx_selection_dispose(&task->selection);
+    idx_graph_dispose(&task->graph);
+    idx_world_dispose(&task->world);
+    free(task->question.candidates.items);
+    free(task->question.uncompiled.items);
+    br_buf_dispose(&task->spec);
+    br_buf_dispose(&task->stored);
+    br_buf_dispose(&task->reason);
+    br_arena_dispose(&task->arena);
+}
+
+const char *task_mode_name(task_mode mode) {
+    static const char *const NAMES[] = {[MODE_TRACK] = "TRACK", [MODE_SELECT] = "SELECT", [MODE_FALLBACK] = "FALLBACK"};
+    return NAMES[mode];
+}
+
+const char *task_path(br_task *task, br_str name) {
+    br_buf path = {0};
+    idx_file_path(&path, &task->world, name);
+    const char *result = br_arena_str(&task->arena, br_buf_view(&path)).ptr;
+    br_buf_dispose(&path);
+    return result;
+}
+
+/* The file is the spec and then its checksum. */
+void task_save_spec(br_task *task) {
+    size_t len = task->spec.len;
+    br_buf_u8(&task->spec, br_hash(0, br_buf_view(&task->spec)));
+    br_file_replace(task->spec_path, br_buf_view(&task->spec), NULL);
+    task->spec.len = len;
+}
+
+int task_read_spec(br_task *task, const char *path, br_error *err) {
+    int rc = br_file_read(&task->spec, path, err);
+    if (rc < 0) return rc;
+    br_cursor in = br_cursor_on(br_buf_view(&task->spec));
+    br_str spec = br_take(&in, in.left - sizeof(uint64_t));
+    if (br_u8(&in) != br_hash(0, spec) || in.failed) return br_fail(err, BR_EFAIL, "%s is damaged", path);
+    task->spec.len = spec.len;
+    return 0;
+}
+
+static bool lists(br_str spec, const char *key, br_str wanted) {
+    for (br_str value; br_message_next(&value, &spec, key);)
+        if (br_str_eq(value, wanted)) return true;
+    return false;
+}
+
+/* A jar that the project only keeps, in a cache or a lib folder of its own, is a library like any other. */
+static bool is_project_jar(const char *path, const void *context) {
+    const br_task *task = context;
+    br_buf name = {0};
+    idx_file_name(&name, &task->world, br_str_of(path));
+    br_str text = br_buf_view(&name), file = br_str_after_last(text, '/');
+    br_str folder = br_str_after_last(br_str_before_last(text, '/'), '/');
+    bool is_output = !br_str_starts_any(text, BR_ANY("/", "~/")) && !br_str_starts(file, "surefirebooter") &&
+                     (br_str_is(folder, "target") || (br_str_is(folder, "libs") && br_str_has(text, "build/libs/")));
+    bool is_built = is_output || lists(br_buf_view(&task->spec), "built", text);
+    br_buf_dispose(&name);
+    return is_built;
+}
+
+static void find_jdk(br_task *task) {
+    br_str java = br_str_of(task_path(task, br_message_get(br_buf_view(&task->spec), "java")));
+    br_str home = br_str_before_last(br_str_before_last(java, '/'), '/');
+    task->world.java_home =
+        br_arena_str(&task->arena, br_str_ends(home, "/jre") ? br_str_before_last(home, '/') : home);
+    br_buf release = {0};
+    br_file_read(&release, br_arena_printf(&task->arena, "%s/release", task->world.java_home.ptr), NULL);
+    const char *version = strstr(br_buf_cstr(&release), "JAVA_VERSION=\"");
+    unsigned long feature = version ? strtoul(version + strlen("JAVA_VERSION=\""), NULL, 10) : 0;
+    task->world.program.classpath.release = feature > 8 && feature < 1000 ? (unsigned)feature : 8;
+    br_buf_dispose(&release);
+}
+
+/* With no build tool to name it, a task is known by its folder and its classes. */
+static const char *name_of_bare_task(br_task *task) {
+    br_buf name = {0};
+    br_buf_puts(&name, "agent:");
+    const cf_root *first = NULL;
+    BR_EACH(root, task->world.program.classpath.roots)
+        if (root->is_project && !first) first = root;
+    idx_file_name(&name, &task->world, first ? br_str_of(first->path) : task->world.root);
+    const char *result = br_arena_str(&task->arena, br_buf_view(&name)).ptr;
+    br_buf_dispose(&name);
+    return result;
+}
+
+static void name_files(br_task *task) {
+    br_str spec = br_buf_view(&task->spec), given = br_message_get(spec, "name");
+    task->name = given.len ? br_arena_str(&task->arena, given).ptr : name_of_bare_task(task);
+    br_buf plain = {0}, stem = {0};
+    br_buf_put_swapping(&plain, br_str_of(task->name), ':', '_');
+    br_percent_encode(&stem, br_buf_view(&plain), "._-");
+    /* One repository may hold two builds whose tasks have the same name. */
+    uint32_t digest = (uint32_t)br_hash(br_hash(0, br_message_get(spec, "directory")), br_str_of(task->name));
+    const char *file = br_arena_printf(&task->arena, "%.*s-%08" PRIx32,
+                                       BR_FMT(br_str_head(br_buf_view(&stem), LONGEST_FILE_STEM)), digest);
+    task->index_path = br_arena_printf(&task->arena, "%s/%s.index",
+                                       project_folder(&task->arena, task->settings->root, PROJECT_INDEXES), file);
+    task->spec_path = br_arena_printf(&task->arena, "%s/%s.task",
+                                      project_folder(&task->arena, task->settings->root, PROJECT_LOCAL), file);
+    br_buf_dispose(&plain);
+    br_buf_dispose(&stem);
+}
+
+/* The spec's candidates, and the test classes that it has not heard of. */
+static void list_candidates(br_task *task) {
+    const idx_program *program = &task->world.program;
+    br_str spec = br_buf_view(&task->spec), name;
+    br_map known = {0};
+    task->knows_candidates = br_str_is(br_message_get(spec, "candidates"), "known");
+    for (br_str rest = spec; task->knows_candidates && br_message_next(&name, &rest, "candidate");) {
+        bool exists = idx_class_find(program, name) != BR_NONE || idx_library_of(program, name) != BR_NONE;
+        if (exists || !task->is_preview) BR_PUSH(task->question.candidates, br_arena_str(&task->arena, name));
+        *br_map_slot(&known, name) = 0;
+    }
+    for (br_str rest = spec; br_message_next(&name, &rest, "passed-over");) *br_map_slot(&known, name) = 0;
+    for (uint32_t id = 0; id < program->classes.len; id++) {
+        const cf_class *file = &program->classes.items[id].file;
+        if (br_map_get(&known, file->name) != BR_NONE || (file->access & CF_ACC_ABSTRACT) ||
+            br_str_has(file->name, "$"))
+            continue;
+        if (!idx_class_holds_tests(program, id)) continue;
+        if (task->is_preview || !task->knows_candidates)
+            BR_PUSH(task->question.candidates, file->name);
+        else
+            br_message_add(&task->spec, "passed-over", file->name);
+    }
+    br_map_dispose(&known);
+}
+
+int task_load(br_task *task, br_error *err) {
+    find_jdk(task);
+    int rc = 0;
+    for (br_str rest = br_buf_view(&task->spec), name; rc == 0 && br_message_next(&name, &rest, "classpath");)
+        rc = cf_classpath_add(&task->world.program.classpath, task_path(task, name), is_project_jar, task, err);
+    name_files(task);
+    if (rc < 0) return rc;
+    idx_program_load(&task->world.program);
+    list_candidates(task);
+    return 0;
+}
+
+static void set_mode(br_task *task, task_mode mode, const char *reason) {
+    task->mode = mode;
+    task->reason.len = 0;
+    br_buf_puts(&task->reason, reason);
+}
+
+static void read_index(br_task *task) {
+    br_error err;
+    idx_graph_dispose(&task->graph);
+    task->stored.len = 0;
+    int rc = br_file_read(&task->stored, task->index_path, &err);
+    if (rc == 0) rc = idx_graph_decode(&task->graph, br_buf_view(&task->stored), &err);
+    if (rc == 0 && !br_str_is(task->graph.task, task->name)) {
+        rc = br_fail(&err, BR_EFAIL, "the index is another task's");
+        idx_graph_dispose(&task->graph);
+    }
+    task->graph.task = br_str_of(task->name);
+    if (rc == BR_EABSENT)
+        set_mode(task, MODE_TRACK, "there is no index yet");
+    else
+        set_mode(task, rc < 0 ? MODE_FALLBACK : MODE_SELECT, rc < 0 ? err.message : "");
+}
+
+static void explain_selection(br_task *task) {
+    const idx_selection *selection = &task->selection;
+    uint32_t start_up = idx_graph_find(&task->graph, IDX_START_UP, BR_S("")), shown = BR_NONE;
+    if (start_up != BR_NONE && selection->verdicts[start_up].change != IDX_HOLDS)
+        shown = idx_origin_of(selection, start_up);
+    BR_EACH(change, selection->changes)
+        if (task->graph.nodes.items[*change].kind == IDX_TASK && task->mode == MODE_SELECT) {
+            task->mode = MODE_FALLBACK;
+            shown = *change;
+        }
+    if (shown != BR_NONE) {
+        idx_explain_change(&task->reason, &task->graph, selection, &task->world.program, shown);
+        if (task->mode == MODE_SELECT) br_buf_puts(&task->reason, ", and that counts for every test");
+    } else if (selection->changes.len) {
+        br_buf_printf(&task->reason, "%u %s changed", selection->changes.len,
+                      selection->changes.len == 1 ? "input" : "inputs");
+    } else {
+        br_buf_puts(&task->reason, "no recorded input changed");
+    }
+}
+
+void task_select(br_task *task) {
+    read_index(task);
+    idx_selection_dispose(&task->selection);
+    idx_select(&task->selection, &task->graph, &task->world, &task->question);
+    if (task->mode == MODE_SELECT) explain_selection(task);
+    br_str full = br_message_get(br_buf_view(&task->spec), "full");
+    if (task->settings->all || task->settings->off)
+        set_mode(task, MODE_TRACK, task->settings->all ? "--all was given" : "--off was given");
+    else if (full.len)
+        set_mode(task, task->mode == MODE_TRACK ? MODE_TRACK : MODE_FALLBACK, full.ptr);
+}
