@@ -31,7 +31,7 @@ static bool is_reference(br_str type) {
 }
 
 static bool fits_an_int(br_str type) {
-    return type.len == 1 && memchr("IZBCS", type.ptr[0], 5);
+    return br_str_is_any(type, (const char *const[]){"I", "Z", "B", "C", "S", NULL});
 }
 
 static bool is_constructor(const cf_member *method) {

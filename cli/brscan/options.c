@@ -34,7 +34,7 @@ static const char *const TAKERS[COUNT] = {
 static int parse_choice(unsigned *out, int flag, const char *choices, br_error *err) {
     *out = 0;
     for (br_str rest = br_str_of(choices); rest.len; ++*out)
-        if (br_str_is(br_str_split(&rest, '|'), optarg)) return 0;
+        if (br_str_compare(br_str_split(&rest, '|'), (br_str){optarg, strlen(optarg)}) == 0) return 0;
     return br_fail(err, BR_EFAIL, "--%s takes %s, not '%s'", FLAGS[flag].name, choices, optarg);
 }
 
@@ -86,6 +86,8 @@ int options_parse(options *out, int argc, char **argv, br_error *err) {
             return br_fail(err, BR_EFAIL, "%s does not take --%s", command, FLAGS[flag].name);
         if (apply(out, flag, err) < 0) return BR_EFAIL;
     }
+    if (strcmp(command, "diff") == 0 && out->max_edges != UINT_MAX && !out->impact)
+        return br_fail(err, BR_EFAIL, "diff takes --max-edges only with --impact");
     out->operands = (input_list){(const char *const *)argv + optind, (size_t)(argc - optind)};
     return 0;
 }

@@ -17,7 +17,7 @@ static bool is_named(br_str name, br_str wanted) {
     if (wanted.len > name.len) return false;
     for (size_t i = 0; i < wanted.len; i++)
         if (wanted.ptr[i] != name.ptr[i] && !(wanted.ptr[i] == '.' && name.ptr[i] == '#')) return false;
-    return wanted.len == name.len || memchr("#(:", name.ptr[wanted.len], 3);
+    return wanted.len == name.len || strchr("#(:", name.ptr[wanted.len]);
 }
 
 /* With `sites_too`, a member outside the inputs is found by the code that refers to it. */

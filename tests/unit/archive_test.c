@@ -77,8 +77,10 @@ UNIT_TEST(damaged_jar_never_gives_wrong_bytes) {
     size_t refused = 0, wrong = 0;
     for (uint32_t round = 0, seed = 11; round < 2000; round++) {
         br_buf damaged = {0}, out = {0};
-        br_buf_str(&damaged, br_buf_view(&whole));
-        damaged.data[next_below(&seed, damaged.len)] = (char)next_below(&seed, 256);
+        size_t place = next_below(&seed, whole.len);
+        br_buf_str(&damaged, br_str_head(br_buf_view(&whole), place));
+        br_buf_u1(&damaged, next_below(&seed, 256));
+        br_buf_str(&damaged, br_str_from(br_buf_view(&whole), place + 1));
         if (read_subject(&out, &damaged, NULL) < 0)
             refused++;
         else

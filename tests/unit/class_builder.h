@@ -39,7 +39,7 @@ static inline uint32_t next_below(uint32_t *seed, size_t limit) {
     *seed ^= *seed << 13;
     *seed ^= *seed >> 17;
     *seed ^= *seed << 5;
-    return (uint32_t)(*seed % limit);
+    return (uint32_t)((uint64_t)*seed * limit >> 32);
 }
 
 /* A class "Built" whose methods are all alike. What is left zeroed gets a plain value. */

@@ -25,7 +25,7 @@ static inline void choose_hooks(cf_patch *patch, const cf_class *cls, const cf_m
     br_str rest = method->descriptor, type;
     for (int8_t number = 1; number < INT8_MAX && (type = cf_descriptor_next(&rest)).len; number++) {
         if (type.ptr[0] == 'L' || type.ptr[0] == '[') patch->second = number;
-        if (type.len == 1 && memchr("IZBCS", type.ptr[0], 5)) patch->number = number;
+        if (br_str_is_any(type, (const char *const[]){"I", "Z", "B", "C", "S", NULL})) patch->number = number;
     }
     if (br_str_is(method->name, "<init>")) return;
     if (!(method->access & CF_ACC_STATIC)) patch->first = CF_THIS;
