@@ -16,7 +16,7 @@ static uint16_t settle(cf_additions *pool, size_t start) {
     addition known;
     for (uint16_t link = *bucket; link; link = known.next) {
         memcpy(&known, pool->links.data + (link - 1U) * sizeof known, sizeof known);
-        if (br_str_eq(entry, (br_str){pool->bytes.data + known.start, known.len})) {
+        if (br_str_eq(entry, br_str_head(br_str_from(br_buf_view(&pool->bytes), known.start), known.len))) {
             pool->bytes.len = start;
             return (uint16_t)(pool->first_index + link - 1);
         }
