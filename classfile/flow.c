@@ -230,9 +230,10 @@ static void step_member(machine *m, const cf_instruction *at) {
     }
     uint64_t bits = note_operands(m, at, operands, shape.count);
     feeds |= bits;
+    /* A call is taken to fill its receiver, and any container that it is handed. */
     if (at->opcode == CF_OP_PUTFIELD || at->opcode >= CF_OP_INVOKEVIRTUAL)
         for (uint32_t i = 0; i < (at->opcode == CF_OP_PUTFIELD ? 1 : shape.count); i++)
-            if (!br_str_is(shape.types[i], "Ljava/lang/String;"))
+            if (br_str_starts_any(shape.types[i], BR_ANY("L;", "[", "Ljava/util/", "Ljava/lang/StringB")))
                 fill(m, operands[i], feeds, i == 0 && br_str_is(symbol.name, "<init>"));
     push(m, (slot){{shape.result.len > 1 ? bits : 0, feeds}, NO_LOCAL}, cf_type_slots(shape.result));
 }
@@ -262,6 +263,8 @@ static void rejoin_stack(machine *m, uint32_t pc) {
 static void step_plain(machine *m, const cf_instruction *at, unsigned pops, unsigned pushes) {
     slot deepest = {.local = NO_LOCAL};
     uint64_t feeds = 0;
+    if (at->opcode >= CF_OP_IASTORE && at->opcode <= CF_OP_SASTORE && m->depth)
+        m->flow->in_arrays |= m->stack[m->depth - 1].value.is;
     for (; pops; pops--) {
         deepest = pop(m, 1);
         feeds |= deepest.value.feeds;
@@ -299,7 +302,7 @@ static void seed_parameters(machine *m, br_str descriptor) {
     uint32_t local = 0, number = 0;
     for (br_str type = m->is_static ? cf_descriptor_next(&descriptor) : BR_S("L;"); type.len;
          type = cf_descriptor_next(&descriptor), number++) {
-        store_local(m, local, (cf_value){type.len > 1 ? cf_parameter_bit(number) : 0, cf_parameter_bit(number)});
+        store_local(m, local, (cf_value){cf_parameter_bit(number), cf_parameter_bit(number)});
         local += cf_type_slots(type);
     }
 }

@@ -31,6 +31,7 @@ typedef struct {
     cf_value returned;
     uint64_t tested;          /* what feeds its branches */
     uint64_t arrays, element; /* what the arrays that it stores into may be, and what feeds their new elements */
+    uint64_t in_arrays;       /* what it puts into arrays may be */
     bool throws;              /* it builds an exception and throws it */
     bool formats;             /* it joins an object into a string, which calls toString */
 } cf_flow;

@@ -5,6 +5,10 @@
 #define uthash_fatal(message) br_out_of_memory()
 #include <uthash.h>
 
+/* Each step along a chain is a cache miss, so the table grows sooner than uthash would have it. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 5U
+
 struct br_map_entry {
     uint32_t value; /* first, so that a slot is its entry */
     UT_hash_handle hh;

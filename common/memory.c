@@ -76,9 +76,10 @@ void br_arena_dispose(br_arena *arena) {
     *arena = (br_arena){0};
 }
 
-void *br_grow(void *items, uint32_t *capacity, size_t size) {
-    if (*capacity >= UINT32_MAX / 2) br_out_of_memory();
+void *br_grow(void *items, uint32_t *capacity, size_t needed, size_t size) {
+    if (needed >= UINT32_MAX / 2) br_out_of_memory();
     *capacity = *capacity ? *capacity * 2 : 4;
+    if (*capacity < needed) *capacity = (uint32_t)needed;
     void *grown = realloc(items, *capacity * size);
     if (!grown) br_out_of_memory();
     return grown;
@@ -124,7 +125,8 @@ bool br_ids_contain(const br_ids *ids, uint32_t id) {
 }
 
 bool br_ids_add_new(br_ids *ids, uint32_t id) {
-    BR_EACH(known, *ids) if (*known == id) return false;
+    BR_EACH(known, *ids)
+        if (*known == id) return false;
     BR_PUSH(*ids, id);
     return true;
 }

@@ -31,9 +31,14 @@ void br_arena_dispose(br_arena *arena);
         type *items;                                                                                                   \
         uint32_t len, capacity;                                                                                        \
     }
+#define BR_RESERVE(vec, extra)                                                                                         \
+    do {                                                                                                               \
+        if ((extra) > (vec).capacity - (vec).len)                                                                      \
+            (vec).items = br_grow((vec).items, &(vec).capacity, (size_t)(vec).len + (extra), sizeof *(vec).items);     \
+    } while (0)
 #define BR_PUSH(vec, ...)                                                                                              \
     do {                                                                                                               \
-        if ((vec).len == (vec).capacity) (vec).items = br_grow((vec).items, &(vec).capacity, sizeof *(vec).items);     \
+        BR_RESERVE(vec, 1);                                                                                            \
         (vec).items[(vec).len] = (__VA_ARGS__);                                                                        \
         (vec).len++;                                                                                                   \
     } while (0)
@@ -41,7 +46,7 @@ void br_arena_dispose(br_arena *arena);
 #define BR_EACH(item, vec)                                                                                             \
     for (__typeof__((vec).items[0]) *item = (vec).items; item && item < (vec).items + (vec).len; item++)
 
-void *br_grow(void *items, uint32_t *capacity, size_t size) __attribute__((returns_nonnull));
+void *br_grow(void *items, uint32_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));
 
 typedef BR_VEC(uint32_t) br_ids;
 typedef BR_VEC(br_str) br_strs;

@@ -113,13 +113,20 @@ static walk_step survey_path(const char *path, const struct stat *status, void *
     return WALK_ON;
 }
 
+/* A build may name its whole folder as a source of resources, to copy one file from it. */
+static bool holds_output(const br_task *task, const char *folder) {
+    BR_EACH(root, task->world.program.classpath.roots)
+        if (br_path_within(NULL, br_str_of(root->path), br_str_of(folder))) return true;
+    return false;
+}
+
 const char *sources_find_uncompiled(br_task *task, struct timespec since) {
     survey s = {.task = task, .since = since};
     br_str name;
     for (br_str rest = br_buf_view(&task->spec); br_message_next(&name, &rest, "sources");) {
         const char *folder = task_path(task, name);
         s.prefix = strlen(folder) + 1;
-        path_walk(folder, survey_path, &s);
+        if (!holds_output(task, folder)) path_walk(folder, survey_path, &s);
     }
     struct stat status;
     for (br_str rest = br_buf_view(&task->spec); br_message_next(&name, &rest, "build-file");)

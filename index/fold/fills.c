@@ -64,6 +64,25 @@ static uint64_t not_yet_climbed(climb *c, uint32_t method, uint64_t parameters, 
     return mask;
 }
 
+/* Two static objects of one class share its storing methods, but a call on one of them does not fill the other. */
+static bool fills_another_object(const climb *c, const idx_effects *caller, const cf_use *call) {
+    fold_sharing *s = c->s;
+    uint32_t origin = s->scopes.items[c->fill->scope].origin;
+    if (origin == c->fill->scope || call->reference.kind != CF_CALL_VIRTUAL || !call->operand_count) return false;
+    for (uint32_t i = 0; i < caller->flow.len; i++) {
+        const cf_use *use = &caller->flow.items[i];
+        if (use->bit != call->operands[0].is || use->reference.kind != CF_GET_STATIC ||
+            caller->targets[i].member == BR_NONE)
+            continue;
+        const idx_member *field = &s->f->program->fields.items[caller->targets[i].member];
+        uint32_t initialiser = idx_graph_find(s->f->graph, IDX_INIT, s->f->program->classes.items[field->cls].name);
+        uint32_t holder = br_map_get(&s->scope_of, BR_KEY(initialiser));
+        return (field->member->access & CF_ACC_FINAL) && holder != BR_NONE && holder != origin &&
+               br_ids_contain(&s->scopes.items[holder].kept.parts, s->f->program->methods.items[c->fill->method].cls);
+    }
+    return false;
+}
+
 static void climb_from(climb *c, uint32_t method, uint64_t parameters, unsigned height, uint64_t mask) {
     folding *f = c->s->f;
     bool decides = c->fill->reach.with_callers && height < IDX_WRITER_EDGES;
@@ -73,16 +92,21 @@ static void climb_from(climb *c, uint32_t method, uint64_t parameters, unsigned 
     BR_EACH(call, f->methods[method].callers) {
         uint64_t both = mask & c->s->walker.ran[call->method];
         if (!both || (call->use == BR_NONE && !decides)) continue;
-        idx_graph_link(f->graph, c->s->scopes.items[c->fill->scope].node, fold_body_node(f, call->method));
-        const cf_flow *flow = &idx_method_flow(f->program, call->method)->flow;
+        const idx_effects *caller = idx_method_flow(f->program, call->method);
+        const cf_flow *flow = &caller->flow;
         const cf_use *use = call->use == BR_NONE ? NULL : &flow->items[call->use];
-        uint64_t origins = decides && height == 0 ? flow->tested : 0;
-        for (uint32_t k = 0; use && k < use->operand_count; k++)
-            if (parameters & cf_parameter_bit(k)) origins |= use->operands[k].feeds;
+        if (use && height == 0 && fills_another_object(c, caller, use)) continue;
+        idx_graph_link(f->graph, c->s->scopes.items[c->fill->scope].node, fold_body_node(f, call->method));
+        uint64_t origins = decides && height == 0 ? flow->tested : 0, passed = 0;
+        for (uint32_t k = 0; use && k < use->operand_count; k++) {
+            if (!(parameters & cf_parameter_bit(k))) continue;
+            origins |= use->operands[k].feeds;
+            passed |= c->fill->reach.with_callers ? use->operands[k].feeds : use->operands[k].is;
+        }
         /* A library supplies a lambda's arguments, out of anything that its creator handed over. */
         if (use && use->reference.by_handle && parameters) origins = UINT64_MAX;
         join_origins(c, call->method, origins, both);
-        climb_from(c, call->method, origins & CF_PARAMETERS, height + 1, both);
+        climb_from(c, call->method, passed & CF_PARAMETERS, height + 1, both);
     }
 }
 

@@ -119,6 +119,7 @@ static void link_activities(folding *f) {
     BR_EACH(activity, f->activities) {
         if (activity->dropped && !activity->started) continue;
         unsigned seen = 0;
+        BR_RESERVE(fold_node_of(f, activity)->needs, activity->probes.len + activity->probes.len / 4);
         BR_EACH(probe, activity->probes) {
             idx_graph_link(f->graph, activity->node, fold_probe_node(f, *probe));
             seen |= habits[*probe];
@@ -152,9 +153,9 @@ static void dispose(folding *f) {
         free(f->methods[method].callees.items);
         free(f->methods[method].callers.items);
     }
-    void *lists[] = {f->activities.items, f->timeline.items,    f->inputs.items,    f->writes.items,
-                     f->lingering.items,  f->woven_calls.items, f->jar_edges.items, f->untracked.items,
-                     f->methods,          f->probe_nodes,       f->is_linked.items};
+    void *lists[] = {f->activities.items,  f->timeline.items,  f->inputs.items,    f->writes.items, f->lingering.items,
+                     f->woven_calls.items, f->jar_edges.items, f->untracked.items, f->methods,      f->probe_nodes,
+                     f->class_nodes,       f->link_nodes,      f->is_linked.items};
     for (size_t i = 0; i < BR_COUNT(lists); i++) free(lists[i]);
     br_map_dispose(&f->activity_of);
     br_buf_dispose(&f->text);
@@ -170,6 +171,8 @@ void idx_fold(idx_fold_result *result, idx_graph *graph, idx_world *world, const
                  .all_clean = true};
     f.methods = br_alloc(f.program->methods.len, sizeof *f.methods);
     f.probe_nodes = br_alloc(idx_probe_total(idx_program_probes(f.program)), sizeof *f.probe_nodes);
+    f.class_nodes = br_alloc(f.program->classes.len, (IDX_LINES + 1) * sizeof *f.class_nodes);
+    f.link_nodes = br_alloc((size_t)f.program->methods.len + f.program->fields.len, sizeof *f.link_nodes);
     BR_PUSH(graph->runs, (idx_run){(uint64_t)world->started.tv_sec, br_arena_str(&graph->arena, request->commit)});
     fold_activity_for(&f, fold_node(&f, IDX_START_UP, BR_S("")));
     f.activities.items[FOLD_START_UP].started = true;

@@ -58,6 +58,7 @@ typedef struct {
 
 typedef struct {
     BR_VEC(fold_call) callees, callers;
+    uint32_t body_node; /* one more than its IDX_BODY, once it has one */
     bool ran, may_reflect, is_entry;
 } fold_method;
 
@@ -79,6 +80,8 @@ typedef struct {
 
     fold_method *methods;
     uint32_t *probe_nodes; /* by probe: one more than its node, once it has one */
+    uint32_t *class_nodes; /* likewise, by class and by kind up to IDX_LINES */
+    uint32_t *link_nodes;  /* likewise, by method and then by field */
     br_ids is_linked;      /* by node */
     br_buf text;
 } folding;
@@ -103,6 +106,20 @@ uint32_t fold_use_node(folding *f, const idx_effects *effects, uint32_t use);
 uint32_t fold_test_method_node(folding *f, br_str class_name, br_str method);
 void fold_void(folding *f, uint32_t node);
 
+/* calls.c */
+typedef struct {
+    br_map places;
+    BR_VEC(br_ids) lists;
+} fold_method_table;
+
+void fold_table_add(fold_method_table *table, uint64_t signature, uint32_t method);
+br_ids fold_table_get(const fold_method_table *table, uint64_t signature);
+void fold_table_dispose(fold_method_table *table);
+/* Does nothing unless both ran. */
+void fold_add_call(folding *f, uint32_t caller, uint32_t use, uint32_t callee);
+void fold_lambda_calls(folding *f);
+
+/* The stages. */
 void fold_replay(folding *f, br_str journal, uint32_t number);
 void fold_inputs(folding *f);
 void fold_calls(folding *f);

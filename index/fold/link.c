@@ -9,7 +9,11 @@ static void need(folding *f, uint32_t from, uint32_t needed) {
 }
 
 uint32_t fold_class_node(folding *f, idx_kind kind, uint32_t cls) {
-    return cls == BR_NONE ? BR_NONE : fold_node(f, kind, f->program->classes.items[cls].name);
+    if (cls == BR_NONE) return BR_NONE;
+    if (kind > IDX_LINES) return fold_node(f, kind, f->program->classes.items[cls].name);
+    uint32_t *known = &f->class_nodes[(size_t)cls * (IDX_LINES + 1) + kind];
+    if (!*known) *known = fold_node(f, kind, f->program->classes.items[cls].name) + 1;
+    return *known - 1;
 }
 
 static uint32_t jar_node(folding *f, uint32_t root) {
@@ -27,23 +31,28 @@ uint32_t fold_named_class(folding *f, br_str name) {
     return library != BR_NONE ? jar_node(f, library) : fold_node(f, IDX_CLASS, name);
 }
 
-static bool is_final_value(const cf_member *field) {
-    br_str type = field->descriptor;
-    return (field->access & CF_ACC_FINAL) && (type.len == 1 || br_str_is(type, "Ljava/lang/String;"));
-}
-
 static void need_static_field(folding *f, uint32_t node, uint32_t field) {
     const idx_member *entry = &f->program->fields.items[field];
     if (!(entry->member->access & CF_ACC_STATIC)) return;
     need(f, node, fold_class_node(f, IDX_INIT, entry->cls));
-    if (!is_final_value(entry->member)) need(f, node, fold_node(f, IDX_STATE, idx_state_name(f->program, field)));
+    if (!(entry->member->access & CF_ACC_FINAL) || idx_field_holds_container(entry))
+        need(f, node, fold_node(f, IDX_STATE, idx_state_name(f->program, field)));
 }
 
 uint32_t fold_use_node(folding *f, const idx_effects *effects, uint32_t use) {
     const cf_reference *reference = &effects->flow.items[use].reference;
-    if (effects->targets[use].cls == BR_NONE || reference->kind == CF_USE_TYPE)
-        return fold_named_class(f, reference->target.owner);
-    return fold_node(f, IDX_LINK, idx_symbol_name(f->program, reference->target));
+    const idx_target *target = &effects->targets[use];
+    if (target->cls == BR_NONE) return fold_named_class(f, reference->target.owner);
+    if (reference->kind == CF_USE_TYPE) return fold_class_node(f, IDX_CLASS, target->cls);
+    /* Most references name the declaring class, and many name the same member. */
+    const idx_member *member = target->member == BR_NONE     ? NULL
+                               : cf_is_call(reference->kind) ? &f->program->methods.items[target->member]
+                                                             : &f->program->fields.items[target->member];
+    uint32_t unshared = 0, *known = &unshared;
+    if (member && member->cls == target->cls)
+        known = &f->link_nodes[target->member + (cf_is_call(reference->kind) ? 0 : f->program->methods.len)];
+    if (!*known) *known = fold_node(f, IDX_LINK, idx_symbol_name(f->program, reference->target)) + 1;
+    return *known - 1;
 }
 
 static void link_method(folding *f, uint32_t node, uint32_t method) {
@@ -168,7 +177,9 @@ uint32_t fold_node(folding *f, idx_kind kind, br_str name) {
 }
 
 uint32_t fold_body_node(folding *f, uint32_t method) {
-    return fold_node(f, IDX_BODY, idx_member_name(f->program, &f->program->methods.items[method]));
+    uint32_t *known = &f->methods[method].body_node;
+    if (!*known) *known = fold_node(f, IDX_BODY, idx_member_name(f->program, &f->program->methods.items[method])) + 1;
+    return *known - 1;
 }
 
 uint32_t fold_probe_node(folding *f, uint32_t probe) {

@@ -106,6 +106,7 @@ static bool credit_hits(replay *r, br_str gaps) {
     BR_EACH(id, r->current) {
         fold_activity *activity = &r->f->activities.items[*id];
         br_cursor in = br_cursor_on(gaps);
+        BR_RESERVE(activity->probes, gaps.len);
         for (uint32_t next = 0; in.left;) {
             uint32_t probe = next + br_varint_below(&in, total - next);
             if (in.failed) return false;

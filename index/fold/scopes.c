@@ -2,65 +2,107 @@
 #include "index/fold/sharing.h"
 #include "index/program/library_calls.h"
 
+/* A set-up or a discovery keeps things in its class's fields. Where we know of no such fields, it may keep anything. */
+static fold_retention retention_of(const folding *f, uint32_t id) {
+    const idx_node *node = &f->graph->nodes.items[id];
+    uint32_t activity = br_map_get(&f->activity_of, BR_KEY(id));
+    br_str name =
+        node->kind == IDX_SET_UP && activity != BR_NONE ? f->activities.items[activity].class_name : node->name;
+    uint32_t cls = node->kind == IDX_SPRING_CONTEXT ? BR_NONE : idx_class_find(f->program, name);
+    fold_retention kept = {.everything = cls == BR_NONE};
+    if (cls == BR_NONE) return kept;
+    if (node->kind != IDX_INIT) BR_PUSH(kept.classes, cls);
+    fold_retain_fields(&kept, f->program, cls, node->kind != IDX_OBJECTS, node->kind != IDX_INIT);
+    return kept;
+}
+
+static bool is_fixture(const folding *f, uint32_t id) {
+    const idx_node *node = &f->graph->nodes.items[id];
+    uint32_t cls = idx_class_find(f->program, br_str_before(node->name, '.'));
+    if (node->kind == IDX_INIT || node->kind == IDX_STATE)
+        return cls != BR_NONE && idx_class_is_test_code(f->program, cls);
+    return node->kind == IDX_SET_UP || node->kind == IDX_DISCOVERY;
+}
+
 uint32_t fold_scope_for(fold_sharing *s, uint32_t node) {
     uint32_t *slot = br_map_slot(&s->scope_of, BR_KEY(node));
     if (*slot == BR_NONE) {
         *slot = s->scopes.len;
-        BR_PUSH(s->scopes, (fold_scope){.node = node, .origin = *slot, .activity = BR_NONE});
+        BR_PUSH(s->scopes, (fold_scope){.node = node,
+                                        .origin = *slot,
+                                        .activity = BR_NONE,
+                                        .is_fixture = is_fixture(s->f, node),
+                                        .kept = retention_of(s->f, node)});
     }
     return *slot;
 }
 
+static uint32_t scope_for_field(fold_sharing *s, uint32_t node, uint32_t field) {
+    uint32_t scope = fold_scope_for(s, node);
+    if (field >= s->f->program->fields.len) return scope;
+    fold_retention_dispose(&s->scopes.items[scope].kept);
+    fold_retain_field(&s->scopes.items[scope].kept, s->f->program, &s->f->program->fields.items[field]);
+    return scope;
+}
+
+/* The slot holds one more than the scope, or 0. */
 static uint32_t *field_slot(fold_sharing *s, idx_kind kind, uint32_t field, uint32_t origin, bool adds) {
-    const uint32_t key[] = {kind, field, origin};
-    return adds || br_map_get(&s->field_scopes, BR_KEY(key)) != BR_NONE ? br_map_slot(&s->field_scopes, BR_KEY(key))
-                                                                        : NULL;
+    fold_field_scopes *known = &s->field_scopes[field];
+    BR_EACH(pair, *known)
+        if (pair->origin == origin) return kind == IDX_STATE ? &pair->state : &pair->setters;
+    if (!adds) return NULL;
+    BR_PUSH(*known, (fold_field_scope_pair){.origin = origin});
+    return field_slot(s, kind, field, origin, false);
 }
 
 uint32_t fold_static_scope(fold_sharing *s, uint32_t state) {
+    idx_program *program = s->f->program;
     uint32_t *slot = field_slot(s, IDX_STATE, state, BR_NONE, true);
-    if (*slot == BR_NONE) *slot = fold_scope_for(s, fold_node(s->f, IDX_STATE, idx_state_name(s->f->program, state)));
-    return *slot;
+    if (*slot) return *slot - 1;
+    uint32_t scope = scope_for_field(s, fold_node(s->f, IDX_STATE, idx_state_name(program, state)), state);
+    /* The field's first value comes from its class's initialiser, so what that ran may have built its objects too. */
+    if (state < program->fields.len) {
+        uint32_t initialiser = fold_scope_for(s, fold_class_node(s->f, IDX_INIT, program->fields.items[state].cls));
+        if (fold_retains_any(&s->scopes.items[scope].kept)) BR_PUSH(s->scopes.items[scope].sources, initialiser);
+    }
+    *slot = scope + 1;
+    return scope;
 }
 
 uint32_t fold_field_scope(fold_sharing *s, idx_kind kind, uint32_t field, uint32_t origin, bool adds) {
     uint32_t *slot = field_slot(s, kind, field, origin, adds);
-    if (!slot || *slot != BR_NONE) return slot ? *slot : BR_NONE;
+    if (!slot || *slot || !adds) return slot ? *slot - 1 : BR_NONE;
     folding *f = s->f;
     const idx_node *builder = &f->graph->nodes.items[s->scopes.items[origin].node];
     br_str field_name = idx_state_name(f->program, field);
     f->text.len = 0;
     br_buf_printf(&f->text, "%.*s in %s %s", BR_FMT(field_name), idx_kind_name(builder->kind), builder->name.ptr);
-    *slot = fold_scope_for(s, fold_node(f, kind, br_buf_view(&f->text)));
-    s->scopes.items[*slot].origin = origin;
-    return *slot;
-}
-
-static bool may_hold_objects(br_str type) {
-    br_str class_name = cf_type_class(type);
-    return class_name.len && !idx_type_is_value(class_name);
+    uint32_t scope = scope_for_field(s, fold_node(f, kind, br_buf_view(&f->text)), field);
+    s->scopes.items[scope].origin = origin;
+    *slot = scope + 1;
+    return scope;
 }
 
 static void list_static_sources(fold_sharing *s, uint32_t method) {
-    idx_program *program = s->f->program;
-    const idx_effects *effects = idx_method_effects(program, method);
+    const idx_effects *effects = idx_method_effects(s->f->program, method);
     for (uint32_t i = 0; i < effects->flow.len; i++) {
         const cf_reference *reference = &effects->flow.items[i].reference;
-        const idx_target *target = &effects->targets[i];
-        if (target->state != BR_NONE) br_ids_add_new(&s->static_sources[method], fold_static_scope(s, target->state));
-        if (reference->kind != CF_GET_STATIC || target->member == BR_NONE ||
-            !may_hold_objects(reference->target.descriptor))
-            continue;
-        uint32_t initialiser = fold_class_node(s->f, IDX_INIT, program->fields.items[target->member].cls);
-        br_ids_add_new(&s->static_sources[method], fold_scope_for(s, initialiser));
-        br_ids_add_new(&s->static_sources[method], fold_static_scope(s, target->member));
+        bool reads_object = reference->kind == CF_GET_STATIC && cf_type_class(reference->target.descriptor).len;
+        uint32_t state = reads_object ? effects->targets[i].member : effects->targets[i].state;
+        uint32_t scope = state == BR_NONE ? BR_NONE : fold_static_scope(s, state);
+        if (scope != BR_NONE && fold_retains_any(&s->scopes.items[scope].kept))
+            br_ids_add_new(&s->static_sources[method], scope);
     }
 }
 
 void fold_sharing_init(fold_sharing *s, folding *f) {
     const idx_program *program = f->program;
     *s = (fold_sharing){.f = f};
+    /* After this, no more foreign states turn up. */
+    for (uint32_t method = 0; method < program->methods.len; method++)
+        if (f->methods[method].ran) idx_method_stores(f->program, method);
     s->classes = br_alloc(program->classes.len, sizeof *s->classes);
+    s->field_scopes = br_alloc(idx_state_count(program), sizeof *s->field_scopes);
     s->static_sources = br_alloc(program->methods.len, sizeof *s->static_sources);
     for (uint32_t method = 0; method < program->methods.len; method++) {
         if (!f->methods[method].ran) continue;
@@ -91,6 +133,7 @@ void fold_sharing_dispose(fold_sharing *s) {
     BR_EACH(scope, s->scopes) {
         free(scope->members.items);
         free(scope->sources.items);
+        fold_retention_dispose(&scope->kept);
     }
     for (uint32_t cls = 0; cls < s->f->program->classes.len; cls++) {
         free(s->classes[cls].builders.items);
@@ -101,24 +144,29 @@ void fold_sharing_dispose(fold_sharing *s) {
                      s->fills.items,   s->classes,      s->static_sources};
     for (size_t i = 0; i < BR_COUNT(lists); i++) free(lists[i]);
     br_map_dispose(&s->scope_of);
-    br_map_dispose(&s->field_scopes);
+    for (uint32_t state = 0; state < idx_state_count(s->f->program); state++) free(s->field_scopes[state].items);
+    free(s->field_scopes);
     br_map_dispose(&s->filled);
     fold_walker_dispose(&s->walker);
 }
 
 void fold_survey_scopes(fold_sharing *s) {
-    const idx_program *program = s->f->program;
+    idx_program *program = s->f->program;
     BR_EACH(scope, s->scopes) {
         if (scope->members.len == scope->members_seen) continue;
         br_ids_normalize(&scope->members);
         if (scope->members.len == scope->members_seen) continue;
         scope->members_seen = scope->members.len;
+        fold_retain_built(&scope->kept, program, &scope->members);
+        if (!fold_retains_any(&scope->kept)) continue;
         BR_EACH(member, scope->members) {
             const idx_member *method = &program->methods.items[*member];
-            if (br_str_is(method->member->name, "<init>"))
+            if (br_str_is(method->member->name, "<init>") &&
+                (scope->kept.everything || br_ids_contain(&scope->kept.parts, method->cls)))
                 s->grew |= br_ids_add_new(&s->classes[method->cls].builders, scope->origin);
             BR_EACH(source, s->static_sources[*member])
-                s->grew |= br_ids_add_new(&s->scopes.items[scope->origin].sources, *source);
+                if (fold_retentions_meet(&scope->kept, &s->scopes.items[*source].kept, program))
+                    s->grew |= br_ids_add_new(&s->scopes.items[scope->origin].sources, *source);
         }
     }
 }

@@ -7,11 +7,14 @@
 #define IDX_SHARING_H
 
 #include "index/fold/batch.h"
+#include "index/fold/retention.h"
 
 typedef struct {
     uint32_t node;
     uint32_t origin; /* the scope through which the objects that it builds are reached: mostly itself */
     uint32_t activity;
+    bool is_fixture; /* it belongs to some tests, not to the code under test */
+    fold_retention kept;
     br_ids members; /* methods */
     uint32_t members_seen;
     br_ids sources;     /* the scopes whose static fields its members read */
@@ -38,18 +41,25 @@ typedef struct {
     fold_reach reach;
 } fold_fill;
 
+/* One more than each scope, or 0. */
+typedef struct {
+    uint32_t origin, state, setters;
+} fold_field_scope_pair;
+
+typedef BR_VEC(fold_field_scope_pair) fold_field_scopes;
+
 typedef struct {
     folding *f;
     fold_walker walker;
     BR_VEC(fold_batch) batches;
     BR_VEC(fold_scope) scopes;
-    br_map scope_of;     /* by node */
-    br_map field_scopes; /* by field, origin and kind */
-    br_map filled;       /* by fill and batch: a place in `filled_masks` */
+    br_map scope_of;                 /* by node */
+    fold_field_scopes *field_scopes; /* by field or foreign state */
+    br_map filled;                   /* by fill and batch: a place in `filled_masks` */
     BR_VEC(uint64_t) filled_masks;
     BR_VEC(fold_fill) fills;
     fold_class *classes;
-    br_ids *static_sources; /* by method: the scopes behind the static fields that it reads */
+    br_ids *static_sources; /* by method: the IDX_STATE scopes of the static fields that it reads */
     bool grew;
 } fold_sharing;
 

@@ -6,7 +6,7 @@
 enum { MOST_ROUNDS = 12 };
 
 static fold_reach reach_of(const idx_store *store, bool is_certain) {
-    uint64_t parameters = is_certain || store->is_lazy ? store->feeds & CF_PARAMETERS : 0;
+    uint64_t parameters = is_certain ? store->feeds & CF_PARAMETERS : 0;
     return (fold_reach){.parameters = parameters, .with_callers = is_certain && !store->is_lazy};
 }
 
@@ -23,16 +23,28 @@ static void visit_static_store(fold_sharing *s, const fold_hit *hit, const idx_s
     visit(s, fold_static_scope(s, store->state), &(fold_hit){hit->method, mask}, store, mask);
 }
 
-/* An activity that built no instance of a class, yet changes one, certainly changes a shared one. */
+/*
+ * The activities that, if they use an instance of this class, certainly use one that `origin` built: they built none
+ * themselves, and have none from a fixture of their own.
+ */
+static uint64_t sure_sharers(const fold_sharing *s, const fold_class *cls, uint32_t origin) {
+    uint64_t mask = s->scopes.items[origin].receivers & ~cls->constructed;
+    if (mask && !s->scopes.items[origin].is_fixture)
+        BR_EACH(other, cls->builders)
+            if (s->scopes.items[*other].is_fixture) mask &= ~s->scopes.items[*other].receivers;
+    return mask;
+}
+
 static void visit_instance_store(fold_sharing *s, const fold_hit *hit, const idx_store *store, store_visitor visit) {
     const fold_class *cls = &s->classes[s->f->program->fields.items[store->state].cls];
     BR_EACH(origin, cls->builders) {
         uint64_t mask = hit->mask & s->scopes.items[*origin].receivers;
-        if (store->is_setter) mask &= ~cls->constructed;
+        uint64_t certain = mask ? sure_sharers(s, cls, *origin) : 0;
+        if (store->is_setter) mask &= certain;
         if (mask) mask &= ~fold_own_bit(s, *origin);
         if (!mask) continue;
         uint32_t scope = fold_field_scope(s, store->is_setter ? IDX_SETTERS : IDX_STATE, store->state, *origin, true);
-        visit(s, scope, &(fold_hit){hit->method, mask}, store, mask & ~cls->constructed);
+        visit(s, scope, &(fold_hit){hit->method, mask}, store, mask & certain);
     }
 }
 
@@ -196,12 +208,10 @@ typedef struct {
 static void hold_instance_field(fold_sharing *s, uint32_t field, const field_use *use, bool is_written) {
     const idx_member *entry = &s->f->program->fields.items[field];
     const fold_class *cls = &s->classes[entry->cls];
-    bool can_change =
-        !(entry->member->access & CF_ACC_FINAL) ||
-        (entry->member->descriptor.len > 1 && !idx_type_is_value(cf_type_class(entry->member->descriptor)));
+    bool can_change = !(entry->member->access & CF_ACC_FINAL) || idx_field_holds_container(entry);
     BR_EACH(origin, cls->builders) {
         uint64_t receivers = s->scopes.items[*origin].receivers;
-        uint64_t certain = use->readers & receivers & ~cls->constructed & ~use->setters;
+        uint64_t certain = use->readers & sure_sharers(s, cls, *origin) & ~use->setters;
         const uint32_t scopes[] = {fold_field_scope(s, IDX_STATE, field, *origin, false),
                                    fold_field_scope(s, IDX_SETTERS, field, *origin, certain && can_change)};
         for (size_t i = 0; i < BR_COUNT(scopes); i++) {
@@ -235,8 +245,8 @@ static void tally_fields(fold_sharing *s, field_use *uses, br_ids *used) {
 
 static void hold_state(fold_sharing *s) {
     const idx_program *program = s->f->program;
-    field_use *uses = br_alloc((size_t)program->fields.len + program->foreign_states.len, sizeof *uses);
-    bool *is_written = br_alloc((size_t)program->fields.len + program->foreign_states.len, sizeof *is_written);
+    field_use *uses = br_alloc(idx_state_count(program), sizeof *uses);
+    bool *is_written = br_alloc(idx_state_count(program), sizeof *is_written);
     for (uint32_t method = 0; method < program->methods.len; method++)
         if (s->f->methods[method].ran)
             BR_EACH(store, program->methods.items[method].effects->stores) is_written[store->state] |= !store->is_lazy;

@@ -58,8 +58,21 @@ br_str idx_state_name(idx_program *program, uint32_t state) {
     return idx_member_name(program, &program->fields.items[state]);
 }
 
+bool idx_field_holds_container(const idx_member *field) {
+    br_str type = field->member->descriptor;
+    return br_str_starts(type, "[") || (type.len > 1 && !idx_type_is_value(cf_type_class(type)));
+}
+
 static bool is_read(cf_reference_kind kind) {
     return kind == CF_GET_FIELD || kind == CF_GET_STATIC;
+}
+
+/* What is inside one of the project's own objects is reached through that object's fields. */
+static bool may_be_container(const idx_program *program, const cf_reference *reference) {
+    br_str type = cf_descriptor_result(reference->target.descriptor), name = cf_type_class(type);
+    uint32_t cls = idx_class_find(program, name);
+    return br_str_starts(type, "[") ||
+           (cls == BR_NONE ? !idx_type_is_value(name) : program->classes.items[cls].has_open_supertype);
 }
 
 /* Adds the fields that a value of `method` may be, or be inside. Gives the parameters that it may be. */
@@ -72,7 +85,8 @@ static uint64_t trace_alias(br_ids *fields, idx_program *program, uint32_t metho
         for (uint32_t i = 0; i < effects->flow.len; i++) {
             const cf_use *use = &effects->flow.items[i];
             uint32_t member = effects->targets[i].member;
-            if (!(use->bit & fresh) || use->reference.by_handle) continue;
+            if (!(use->bit & fresh) || use->reference.by_handle || !may_be_container(program, &use->reference))
+                continue;
             uint64_t passed = 0; /* the operands that the call hands back */
             if (is_read(use->reference.kind) && member != BR_NONE) br_ids_add_new(fields, member);
             if (!cf_is_call(use->reference.kind)) continue;
@@ -128,17 +142,34 @@ static bool looks_first(const summary *s, uint64_t reads) {
     return (s->effects->flow.tested & reads) && !s->effects->flow.throws;
 }
 
-static void change_container(summary *s, uint64_t origins, uint64_t feeds, bool is_lazy) {
+/* What a store is given: the value, and the key that it goes under, if any. */
+typedef struct {
+    cf_value value;
+    uint64_t key;
+} stored;
+
+static stored stored_by(const cf_use *use, uint32_t first) {
+    stored result = {{0, 0}, 0};
+    for (uint32_t i = first; i < use->operand_count; i++) {
+        result.value.feeds |= use->operands[i].feeds;
+        if (i + 1 < use->operand_count) result.key |= use->operands[i].feeds;
+    }
+    if (first < use->operand_count) result.value.is = use->operands[use->operand_count - 1].is;
+    return result;
+}
+
+/* Whoever asks a cache brings a key of their own, so it does not matter where the filler's key came from. */
+static idx_store store_of(const summary *s, uint32_t state, stored what, bool is_lazy) {
+    uint64_t keys = is_lazy ? (what.key | s->effects->flow.tested) & CF_PARAMETERS & ~what.value.is : 0;
+    return (idx_store){state, what.value.feeds & ~keys, is_lazy, false};
+}
+
+static void change_container(summary *s, uint64_t origins, stored what, bool is_lazy) {
     s->fields.len = 0;
     s->effects->changed_parameters |= trace_alias(&s->fields, s->program, s->method, origins, 0);
     BR_EACH(field, s->fields)
-        add_store(s, (idx_store){*field, feeds, is_lazy || looks_first(s, origins | reads_of(s, *field)), false});
-}
-
-static uint64_t feeds_from(const cf_use *use, uint32_t first) {
-    uint64_t feeds = 0;
-    for (uint32_t i = first; i < use->operand_count; i++) feeds |= use->operands[i].feeds;
-    return feeds;
+        if (idx_field_holds_container(&s->program->fields.items[*field]))
+            add_store(s, store_of(s, *field, what, is_lazy || looks_first(s, origins | reads_of(s, *field))));
 }
 
 static idx_effects *summarize(idx_program *program, uint32_t method, unsigned depth);
@@ -157,13 +188,15 @@ static void summarize_call(summary *s, const cf_use *use, const idx_target *targ
     if (target->member == BR_NONE) {
         uint32_t container = idx_call_changes_operand(call);
         if (target->state != BR_NONE && idx_call_changes_owner_state(call))
-            add_store(s, (idx_store){target->state, feeds_from(use, 0), idx_call_fills_lazily(call), false});
+            add_store(s, store_of(s, target->state, stored_by(use, call->kind != CF_CALL_STATIC),
+                                  idx_call_fills_lazily(call)));
         else if (container < use->operand_count)
-            change_container(s, use->operands[container].is, feeds_from(use, 0), idx_call_fills_lazily(call));
+            change_container(s, use->operands[container].is, stored_by(use, container == 0),
+                             idx_call_fills_lazily(call));
     } else if (depth < DEEPEST_HELPER && takes_container(s->program, call->target.descriptor)) {
         uint64_t changed = summarize(s->program, target->member, depth + 1)->changed_parameters;
         for (uint32_t k = call->kind != CF_CALL_STATIC; k < use->operand_count; k++)
-            if (changed & cf_parameter_bit(k)) change_container(s, use->operands[k].is, feeds_from(use, 0), false);
+            if (changed & cf_parameter_bit(k)) change_container(s, use->operands[k].is, stored_by(use, 0), false);
     }
 }
 
@@ -179,11 +212,15 @@ static idx_effects *summarize(idx_program *program, uint32_t method, unsigned de
         if (cf_is_call(kind)) {
             summarize_call(&s, use, target, depth);
         } else if ((kind == CF_PUT_FIELD || kind == CF_PUT_STATIC) && target->member != BR_NONE) {
-            uint64_t reads = reads_of(&s, target->member), feeds = feeds_from(use, kind == CF_PUT_FIELD);
-            add_store(&s, (idx_store){target->member, feeds, looks_first(&s, reads) && !(feeds & reads), !reads});
+            uint64_t reads = reads_of(&s, target->member);
+            stored what = stored_by(use, kind == CF_PUT_FIELD);
+            idx_store store = store_of(&s, target->member, what,
+                                       looks_first(&s, reads) && (what.value.is || !(what.value.feeds & reads)));
+            store.is_setter = !reads;
+            add_store(&s, store);
         }
     }
-    if (flow->arrays) change_container(&s, flow->arrays, flow->element, false);
+    if (flow->arrays) change_container(&s, flow->arrays, (stored){{0, flow->element}, 0}, false);
     s.effects->stores.items = br_arena_copy(&program->arena, s.stores.items, s.stores.len, sizeof(idx_store));
     s.effects->stores.len = s.stores.len;
     free(s.stores.items);

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     uint32_t state; /* a field, or a foreign state */
-    uint64_t feeds; /* the origins of what it stores */
+    uint64_t feeds; /* the origins of what it stores; for a lazy fill, less the parameters that are only its key */
     bool is_lazy;   /* it fills a cache or a pool: it looks first, and does not object to what it finds */
     bool is_setter; /* it assigns the field without reading it */
 } idx_store;
@@ -44,6 +44,13 @@ idx_effects *idx_method_effects(idx_program *program, uint32_t method);
 idx_effects *idx_method_stores(idx_program *program, uint32_t method);
 /* The effects, with the flow traced. */
 idx_effects *idx_method_flow(idx_program *program, uint32_t method);
+
+/* Whether what it holds can change while the field does not. */
+bool idx_field_holds_container(const idx_member *field);
+/* Working out a method's effects may add foreign states. */
+static inline uint32_t idx_state_count(const idx_program *program) {
+    return program->fields.len + program->foreign_states.len;
+}
 
 bool idx_state_is_static(const idx_program *program, uint32_t state);
 /* Valid as long as the result of idx_member_name. */

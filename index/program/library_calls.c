@@ -6,8 +6,37 @@ bool idx_type_is_value(br_str class_name) {
     return br_str_is_any(class_name,
                          BR_ANY("java/lang/String", "java/lang/CharSequence", "java/lang/Class", "java/lang/Integer",
                                 "java/lang/Long", "java/lang/Boolean", "java/io/File")) ||
-           br_str_starts_any(class_name, BR_ANY("java/math/", "java/time/", "java/util/regex/Pattern",
-                                                "java/util/stream/", "java/nio/charset/Charset", "java/nio/file/Path"));
+           br_str_starts_any(class_name,
+                             BR_ANY("java/math/", "java/time/", "java/util/regex/Pattern", "java/util/stream/",
+                                    "java/nio/charset/Charset", "java/nio/file/Path", "org/slf4j/Logger",
+                                    "org/apache/logging/log4j/Logger", "org/apache/commons/logging/Log"));
+}
+
+bool idx_type_is_container(br_str class_name) {
+    if (br_str_starts_any(class_name,
+                          BR_ANY("java/lang/ref/", "java/lang/ThreadLocal", "java/lang/InheritableThreadLocal",
+                                 "java/util/concurrent/atomic/AtomicReference", "java/util/Optional")))
+        return true;
+    static const char *const ENDINGS[] = {"List",       "Set",   "Map",    "Queue",     "Deque",
+                                          "Collection", "Stack", "Vector", "Hashtable", "Iterator"};
+    for (size_t i = 0; i < BR_COUNT(ENDINGS); i++)
+        if (br_str_starts(class_name, "java/util/") && br_str_ends(class_name, ENDINGS[i]) &&
+            !br_str_ends(class_name, "BitSet"))
+            return true;
+    return false;
+}
+
+bool idx_type_holds_callbacks(br_str class_name) {
+    return br_str_starts_any(class_name, BR_ANY("java/util/function/", "java/util/concurrent/", "java/util/Comparator",
+                                                "java/util/Timer", "java/lang/Runnable", "java/lang/Thread",
+                                                "java/lang/ClassValue", "com/sun/net/httpserver/")) &&
+           !br_str_starts_any(class_name, BR_ANY("java/util/concurrent/atomic/", "java/util/concurrent/locks/"));
+}
+
+bool idx_name_is_function(br_str method_name) {
+    return idx_name_is_producer(method_name) ||
+           br_str_starts_any(method_name, BR_ANY("accept", "apply", "getAs", "handle")) ||
+           br_str_is_any(method_name, BR_ANY("test", "compare"));
 }
 
 static bool is_mutator(br_str name) {
@@ -24,6 +53,13 @@ static bool is_helper(br_str owner) {
            br_str_starts(owner, "kotlin/collections/");
 }
 
+/* As `Headers.setLength(response, 3)` does, unlike `Settings.set("name", value)`. */
+static bool sets_first_argument(const cf_reference *call) {
+    br_str rest = call->target.descriptor, first = cf_type_class(cf_descriptor_next(&rest));
+    return br_str_starts(call->target.name, "set") && first.len && !idx_type_is_value(first) &&
+           cf_descriptor_next(&rest).len;
+}
+
 uint32_t idx_call_changes_operand(const cf_reference *call) {
     br_str owner = call->target.owner, name = call->target.name;
     if (call->by_handle) return call->kind == CF_CALL_VIRTUAL && is_mutator(name) ? 0 : BR_NONE;
@@ -33,16 +69,30 @@ uint32_t idx_call_changes_operand(const cf_reference *call) {
                    : BR_NONE;
     if (br_str_is(name, "arraycopy")) return 2;
     bool changes = is_mutator(name) || br_str_is_any(name, BR_ANY("fill", "reverse", "shuffle", "swap"));
-    return changes && is_helper(owner) && !br_str_starts_any(name, BR_ANY("setOf", "sorted")) ? 0 : BR_NONE;
+    return changes && (is_helper(owner) || sets_first_argument(call)) &&
+                   !br_str_starts_any(name, BR_ANY("setOf", "sorted"))
+               ? 0
+               : BR_NONE;
 }
 
 bool idx_call_gives_view(const cf_reference *call) {
     br_str name = call->target.name;
     if (call->kind == CF_CALL_STATIC)
         return br_str_starts_any(name, BR_ANY("requireNonNull", "checkNotNull", "synchronized"));
-    return !idx_type_is_value(call->target.owner) &&
-           !br_str_starts_any(name,
-                              BR_ANY("clone", "copy", "to", "new", "create", "build", "with", "stream", "duplicate"));
+    return !idx_type_is_value(call->target.owner) && !br_str_starts(call->target.owner, "java/util/function/") &&
+           !br_str_starts_any(name, BR_ANY("clone", "copy", "to", "new", "create", "build", "with", "stream",
+                                           "duplicate", "pop", "poll", "take", "remove"));
+}
+
+bool idx_call_may_hand_back(const cf_reference *call, bool is_library) {
+    br_str owner = call->target.owner, name = call->target.name;
+    if (cf_is_framework_class(owner)) return br_str_starts_any(name, BR_ANY("of", "arguments", "named", "put"));
+    if (is_library) return !br_str_starts_any(owner, BR_ANY("kotlin/jvm/internal/", "org/assertj/"));
+    if (br_str_starts(owner, "java/util/function/") || br_str_is(owner, "java/util/Comparator")) return true;
+    bool holds = idx_type_is_container(owner) ||
+                 br_str_starts_any(owner, BR_ANY("java/util/Collections", "java/util/stream/Stream"));
+    return holds && br_str_starts_any(name, BR_ANY("of", "<init>", "singleton", "entry", "add", "put", "set", "push",
+                                                   "offer", "getOrDefault"));
 }
 
 bool idx_call_fills_lazily(const cf_reference *call) {
@@ -73,7 +123,7 @@ bool idx_call_changes_owner_state(const cf_reference *call) {
     if (call->kind != CF_CALL_STATIC) return is_mutator(call->target.name);
     /* One that gives an answer is a function of its arguments, whatever its name. */
     return idx_call_sets_jvm_default(call) ||
-           (is_mutator(call->target.name) && br_str_ends(call->target.descriptor, ")V"));
+           (is_mutator(call->target.name) && br_str_ends(call->target.descriptor, ")V") && !sets_first_argument(call));
 }
 
 static bool may_call_back(br_str owner, bool is_library) {

@@ -6,10 +6,18 @@
 
 /* Whether objects of this class never change. */
 bool idx_type_is_value(br_str class_name);
+/* Whether they hold only objects of their type arguments. */
+bool idx_type_is_container(br_str class_name);
+/* For a type of the JDK: whether it is a function, or keeps some to call. */
+bool idx_type_holds_callbacks(br_str class_name);
+/* Whether a method of this name makes its class a function. */
+bool idx_name_is_function(br_str method_name);
 /* The operand that it changes, the receiver being the first; or BR_NONE. */
 uint32_t idx_call_changes_operand(const cf_reference *call);
-/* Whether its result may be its first operand, or a part or a view of it. */
+/* Whether its result may be its first operand, or a part or a view of it. What is taken out is no longer a part. */
 bool idx_call_gives_view(const cf_reference *call);
+/* Whether an object that it is given may come back to the project later, out of a container or a wrapper. */
+bool idx_call_may_hand_back(const cf_reference *call, bool is_library);
 /* Whether it stores only what is missing. */
 bool idx_call_fills_lazily(const cf_reference *call);
 

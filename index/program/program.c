@@ -50,26 +50,11 @@ static void number_members(idx_program *program, uint32_t id) {
         BR_PUSH(program->fields, number_member(program, id, &cls->file.fields[i], program->fields.len));
 }
 
-/* JDK types whose methods are Object's, final or abstract: a class cannot newly override one unnoticed. */
-static bool is_closed_type(br_str name) {
-    static const char *const NAMES[] = {
-        "",
-        "java/lang/Object",
-        "java/lang/Enum",
-        "java/lang/Record",
-        "java/lang/Cloneable",
-        "java/io/Serializable",
-        "java/lang/annotation/Annotation",
-        NULL,
-    };
-    return br_str_is_any(name, NAMES);
-}
-
 static void add_supertype(idx_program *program, idx_class *cls, br_str name) {
     uint32_t supertype = idx_class_find(program, name);
     if (supertype != BR_NONE)
         br_ids_add_new(&cls->lineage, supertype);
-    else if (!is_closed_type(name))
+    else if (!idx_jdk_types_add(&cls->jdk_supertypes, name))
         cls->has_open_supertype = true;
 }
 

@@ -5,14 +5,16 @@
 #include "classfile/classpath.h"
 #include "classfile/fingerprint.h"
 #include "index/plan.h"
+#include "index/program/jdk_types.h"
 
 typedef struct {
     cf_class file;
     br_str name; /* stable */
     const cf_resource *resource;
     uint32_t first_method, first_field;
-    br_ids lineage;          /* itself, its superclasses and then its interfaces, as far as they are the project's */
-    br_ids subtypes;         /* every other class with it in its lineage */
+    br_ids lineage;  /* itself, its superclasses and then its interfaces, as far as they are the project's */
+    br_ids subtypes; /* every other class with it in its lineage */
+    idx_jdk_types jdk_supertypes;
     bool has_open_supertype; /* one outside the project whose methods we cannot list */
 } idx_class;
 

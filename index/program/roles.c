@@ -10,9 +10,9 @@ bool idx_method_is_virtual(const idx_member *method) {
 }
 
 bool idx_method_is_callback(const idx_program *program, uint32_t cls, const idx_member *method) {
-    static const char *const OF_OBJECT[] = {"equals", "hashCode", "toString", "clone", "finalize", NULL};
+    const idx_class *owner = &program->classes.items[cls];
     return idx_method_is_virtual(method) && (method->member->access & (CF_ACC_PUBLIC | CF_ACC_PROTECTED)) &&
-           (program->classes.items[cls].has_open_supertype || br_str_is_any(method->member->name, OF_OBJECT));
+           (owner->has_open_supertype || idx_jdk_types_declare(owner->jdk_supertypes, method->member->name));
 }
 
 typedef struct {
