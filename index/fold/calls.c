@@ -34,14 +34,35 @@ void fold_add_call(folding *f, uint32_t caller, uint32_t use, uint32_t callee) {
     BR_PUSH(f->methods[callee].callers, (fold_call){caller, use});
 }
 
+/* Whether `owner` is one of the JDK's collection classes, and not this class's superclass. */
+static bool is_unrelated_collection(const idx_program *program, uint32_t cls, br_str owner) {
+    if (!br_str_starts_any(owner, BR_ANY("java/util/Array", "java/util/Hash", "java/util/Linked", "java/util/Tree",
+                                         "java/util/concurrent/ConcurrentHash")))
+        return false;
+    BR_EACH(ancestor, program->classes.items[cls].lineage) {
+        br_str super_name = program->classes.items[*ancestor].file.super_name;
+        if (idx_library_of(program, super_name) != BR_NONE ||
+            br_str_ends(super_name, br_str_ends(owner, "Map") ? "HashMap" : "HashSet") || br_str_eq(super_name, owner))
+            return false;
+    }
+    return true;
+}
+
+/* A type that we do not know can only be the supertype of a class that has such a supertype. */
+static bool may_answer_as(const idx_program *program, uint32_t cls, br_str owner, const idx_member *method) {
+    return idx_method_is_callback(program, cls, method) && !is_unrelated_collection(program, cls, owner) &&
+           (program->classes.items[cls].has_open_supertype || idx_jdk_types_add(&(idx_jdk_types){0}, owner) ||
+            idx_jdk_types_declare(0, method->member->name));
+}
+
 static bool may_answer(const idx_program *program, const cf_reference *call, const idx_target *target,
                        const idx_member *method) {
+    br_str owner = call->target.owner;
     if (target->cls == BR_NONE) {
-        if (idx_type_is_value(call->target.owner) && !br_str_is(call->target.owner, "java/lang/CharSequence"))
-            return false;
+        if (idx_type_is_value(owner) && !br_str_is(owner, "java/lang/CharSequence")) return false;
         BR_EACH(subtype, program->classes.items[method->cls].subtypes)
-            if (idx_method_is_callback(program, *subtype, method)) return true;
-        return idx_method_is_callback(program, method->cls, method);
+            if (may_answer_as(program, *subtype, owner, method)) return true;
+        return may_answer_as(program, method->cls, owner, method);
     }
     /* A class may implement an interface with a method that it inherits from outside that interface's family. */
     return (program->classes.items[target->cls].file.access & CF_ACC_INTERFACE) ||
@@ -58,21 +79,16 @@ void fold_add_callbacks(resolver *r, uint32_t caller, uint32_t cls) {
                 fold_add_call(r->f, caller, BR_NONE, idx_method_number(program, method));
 }
 
-/* An iterator or an entry that came out of one of the JDK's own collections is the JDK's too. */
-static bool is_jdk_object(const folding *f, uint32_t caller, uint32_t use) {
+/* An iterator that this method asked for is the JDK's, or was built by a callee and is reached as its callback. */
+static bool is_own_iterator(const folding *f, uint32_t caller, uint32_t use) {
     const idx_effects *effects = idx_method_flow(f->program, caller);
     const cf_use *call = &effects->flow.items[use];
     if (!call->operand_count ||
-        !br_str_is_any(call->reference.target.owner,
-                       BR_ANY("java/util/Iterator", "java/util/ListIterator", "java/util/Map$Entry")))
+        !br_str_is_any(call->reference.target.owner, BR_ANY("java/util/Iterator", "java/util/ListIterator")))
         return false;
     uint64_t origins = call->operands[0].is;
-    for (uint32_t i = 0; i < use; i++)
-        if (effects->targets[i].cls == BR_NONE &&
-            br_str_is_any(effects->flow.items[i].reference.target.name, BR_ANY("iterator", "listIterator", "next")))
-            origins &= ~effects->flow.items[i].bit;
-    BR_EACH(known, f->methods[caller].callees)
-        if (known->use != BR_NONE) origins |= effects->flow.items[known->use].bit & call->operands[0].is;
+    BR_EACH(other, effects->flow)
+        if (br_str_is_any(other->reference.target.name, BR_ANY("iterator", "listIterator"))) origins &= ~other->bit;
     return !origins;
 }
 
@@ -88,7 +104,7 @@ static void add_use(resolver *r, uint32_t caller, uint32_t use, const cf_referen
         f->methods[caller].may_reflect |= idx_call_may_reflect(call, target->library != BR_NONE);
     if (call->kind != CF_CALL_VIRTUAL) return;
     br_ids overrides = fold_table_get(&r->virtuals, target->signature);
-    if (overrides.len && target->cls == BR_NONE && is_jdk_object(f, caller, use)) return;
+    if (overrides.len && target->cls == BR_NONE && is_own_iterator(f, caller, use)) return;
     BR_EACH(method, overrides)
         if (*method != target->member && may_answer(f->program, call, target, &f->program->methods.items[*method]))
             fold_add_call(f, caller, use, *method);
