@@ -99,7 +99,7 @@ static void link_reflected_test_classes(folding *f, const fold_activity *activit
     }
     BR_EACH(read, activity->reads) {
         const idx_node *node = &f->graph->nodes.items[read->node];
-        uint32_t cls = node->kind == IDX_CLASS ? idx_class_find(f->program, node->name) : BR_NONE;
+        uint32_t cls = node->kind == IDX_INIT ? idx_class_find(f->program, node->name) : BR_NONE;
         if (cls != BR_NONE) BR_PUSH(classes, cls);
     }
     br_ids_normalize(&classes);

@@ -176,6 +176,12 @@ static uint32_t reflection_node(folding *f, const fold_input *input) {
     return node;
 }
 
+/* Finding a class by name initialises it, or fails if that once failed. */
+static uint32_t found_class_node(folding *f, br_str name) {
+    uint32_t cls = idx_class_find(f->program, name);
+    return cls == BR_NONE ? fold_named_class(f, name) : fold_class_node(f, IDX_INIT, cls);
+}
+
 static uint32_t opaque_node(reading *r, const char *what, br_str name) {
     if (idx_matches(&r->f->world->settings->independent, name)) return BR_NONE;
     r->name.len = 0;
@@ -194,7 +200,7 @@ static uint32_t node_for(reading *r, const fold_input *input) {
     case IDX_REPLACED_FILE: written_slot(r, &r->paths, name)->writer = input->activity; return BR_NONE;
     case IDX_READ_RESOURCE: return resource_node(r, name, input->flags);
     case IDX_READ_BUNDLE: return input_node(r, IDX_BUNDLE, name, BR_S(""));
-    case IDX_FIND_CLASS: return fold_named_class(r->f, name);
+    case IDX_FIND_CLASS: return found_class_node(r->f, name);
     case IDX_READ_PROPERTY:
     case IDX_WRITE_PROPERTY: return property_node(r, input);
     case IDX_READ_VARIABLE: return input_node(r, IDX_VARIABLE, name, BR_S(""));
@@ -213,7 +219,7 @@ static uint32_t node_for(reading *r, const fold_input *input) {
 /* Whether the library that read this may keep it for later tests. */
 static bool library_may_keep(const folding *f, const fold_input *input, const idx_node *node) {
     if (input->library == BR_NONE || input->in_context) return false; /* a context is credited to its own users */
-    if (node->kind == IDX_CLASS) return idx_class_find(f->program, node->name) == BR_NONE;
+    if (node->kind == IDX_CLASS || node->kind == IDX_INIT) return idx_class_find(f->program, node->name) == BR_NONE;
     if (node->kind == IDX_OPAQUE) return input->kind == IDX_LOAD_NATIVE || input->kind == IDX_CONNECT;
     return node->kind != IDX_STATE && input->kind != IDX_FILE_STATUS;
 }
