@@ -30,7 +30,8 @@ static void sum_jars(idx_world *world) {
     BR_EACH(resource, classpath->resources) {
         br_str class_name = cf_resource_class(resource);
         if (resource->is_folder || is_project(world, resource) ||
-            (!class_name.len && br_str_ends(resource->name, ".class")))
+            (!class_name.len && br_str_ends(resource->name, ".class") &&
+             !br_str_is(resource->name, "module-info.class")))
             continue;
         sums[resource->root] += print_entry(resource);
         if (cf_is_framework_class(class_name)) frameworks += print_entry(resource);
@@ -74,7 +75,9 @@ static uint64_t print_contents(const idx_world *world, const cf_resource *resour
 static uint64_t print_resource(const idx_world *world, const cf_resource *first) {
     uint64_t print = IDX_ABSENT;
     for (const cf_resource *r = first; r; r = cf_classpath_next(&world->program.classpath, r))
-        print = br_hash_number(print, print_contents(world, r));
+        /* A library's module descriptor counts with its jar. */
+        if (is_project(world, r) || !br_str_is(r->name, "module-info.class"))
+            print = br_hash_number(print, print_contents(world, r));
     return print;
 }
 
