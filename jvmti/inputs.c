@@ -25,10 +25,16 @@ static bool is_reflection(idx_input kind) {
     return kind >= IDX_REFLECT && kind < IDX_READ_PROPERTY;
 }
 
+/* Frameworks and their engines look into every class that they are offered, and that is no use of those. */
+static bool is_discovery(const ag_caller *caller) {
+    if (caller->method != BR_NONE || ag_any_test_is_open()) return false;
+    return caller->origin == AG_FRAMEWORK || ag_node_current() == BR_NONE;
+}
+
 static bool is_irrelevant(idx_input kind, const ag_caller *caller) {
     /* What the build tool writes is still not an input for those who read it. */
     if (caller->origin == AG_BUILD_TOOL) return kind != IDX_CREATED_FILE && kind != IDX_REPLACED_FILE;
-    if (is_reflection(kind)) return caller->origin == AG_FRAMEWORK || (caller->marks & AG_ENUM_CONSTANTS);
+    if (is_reflection(kind)) return (caller->marks & AG_ENUM_CONSTANTS) || is_discovery(caller);
     switch (kind) {
     case IDX_READ_RESOURCE: return caller->marks & AG_BUNDLE;
     case IDX_START_PROCESS:

@@ -23,9 +23,16 @@ static target target_of(br_str name, bool is_boot) {
     return t;
 }
 
+/* With any code in it, the JVM would start to queue every instance for finalization. */
+static bool is_empty_finalizer(const cf_member *method) {
+    cf_code code;
+    return br_str_is(method->name, "finalize") && cf_code_parse(&code, method) && code.instructions.len == 1;
+}
+
 static void choose(cf_patch *patch, const cf_class *cls, const cf_member *method, void *context) {
     (void)cls;
     target *t = context;
+    if (is_empty_finalizer(method)) return;
     patch->probe = t->probe;
     if (ag_is_project(t->probe)) {
         patch->probe = idx_plan_get(&ag.plan, idx_plan_method_key(t->key, method->name, method->descriptor));

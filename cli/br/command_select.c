@@ -95,8 +95,13 @@ static void describe(preview *p, br_task *task, const char *stale) {
     add_records(p, &report);
     BR_EACH(candidate, task->question.candidates) {
         uint32_t cls = idx_class_find(&task->world.program, *candidate);
-        if (cls != BR_NONE && idx_selection_roster(&task->selection, &task->graph, *candidate) == BR_NONE)
-            add_new_tests(p, &report, cls);
+        /* A bare agent's roster holds only what its launcher happened to ask for. */
+        if (cls == BR_NONE ||
+            (task->knows_candidates && idx_selection_roster(&task->selection, &task->graph, *candidate) != BR_NONE))
+            continue;
+        json_int_t known = report_number(report.json, "total");
+        add_new_tests(p, &report, cls);
+        if (report_number(report.json, "total") > known) filter_add_class(&p->filter, &task->world.program, *candidate);
     }
     filter_add(&p->filter, task);
     json_array_append_new(p->tasks, report_finish(&report));

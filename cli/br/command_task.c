@@ -104,6 +104,8 @@ static int load(session *s, br_error *err) {
     setenv("TZ", "UTC0", true);
     task_init(&s->task, &s->settings);
     spec_from_request(&s->task.spec, request, &s->task.world);
+    for (br_str rest = request, name; br_message_next(&name, &rest, "candidate");)
+        br_message_add(&s->task.classes, "candidate", name);
     s->task.names_tests = br_message_get(request, "named").len;
     rc = task_load(&s->task, err);
     if (rc == 0) rc = project_create_folders(&s->settings.arena, s->settings.root, err);
@@ -123,7 +125,7 @@ static void leave_out_settled(session *s) {
             settled++;
             BR_PUSH(s->left_out, idx_selection_roster(selection, &task->graph, *candidate));
             if (!selection->nothing_left) br_message_add(&s->answer, "exclude", *candidate);
-        } else if (!task->names_tests) {
+        } else {
             BR_PUSH(s->offered, *candidate);
         }
     }
@@ -220,6 +222,8 @@ static void fold(session *s, br_str commit) {
                                 IDX_TASK_UNKNOWN, task_input_names(), commit};
     if (br_str_is_any(verdict, BR_ANY("passed", "failed")))
         request.verdict = br_str_is(verdict, "passed") ? IDX_TASK_PASSED : IDX_TASK_FAILED;
+    if (!request.journals.len && s->offered.len)
+        report_note(s->report.json, "warnings", BR_S("no test JVM reported to br, so nothing was recorded"));
     if (request.journals.len || task->selection.changes.len) {
         int lock = project_lock(&task->arena, s->settings.root);
         catch_up(task);

@@ -23,13 +23,13 @@ static void add_pattern(br_filter *filter, br_str name) {
 }
 
 /* Once any pattern names a method, Surefire drops the nested tests of a class that is only named itself. */
-static void add_class(br_filter *filter, const idx_program *program, br_str name) {
+void filter_add_class(br_filter *filter, const idx_program *program, br_str name) {
     add_pattern(filter, name);
     uint32_t cls = idx_class_find(program, name);
     br_ids members = cls == BR_NONE ? (br_ids){0} : idx_class_members(program, cls);
     BR_EACH(member, members)
         if (idx_class_holds_tests(program, *member))
-            add_class(filter, program, program->classes.items[*member].file.name);
+            filter_add_class(filter, program, program->classes.items[*member].file.name);
     free(members.items);
 }
 
@@ -54,7 +54,7 @@ static void add_candidate(br_filter *filter, const br_task *task, br_str candida
             BR_PUSH(running, *test);
             is_whole |= !has_exact_name(&task->graph.nodes.items[*test], candidate);
         }
-    if (is_whole) add_class(filter, &task->world.program, candidate);
+    if (is_whole) filter_add_class(filter, &task->world.program, candidate);
     BR_EACH(test, running)
         if (!is_whole) add_pattern(filter, task->graph.nodes.items[*test].id);
     free(running.items);

@@ -12,6 +12,7 @@ typedef struct {
 
 /* Adds what a task selects. */
 void filter_add(br_filter *filter, const br_task *task);
+void filter_add_class(br_filter *filter, const idx_program *program, br_str name);
 /* Appends one line, or nothing if no test is selected. */
 void filter_put(br_buf *out, const br_filter *filter, bool for_gradle);
 void filter_dispose(br_filter *filter);

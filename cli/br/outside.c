@@ -129,6 +129,14 @@ static uint64_t print_project(br_task *task) {
     return task->files_print;
 }
 
+static uint64_t print_filter(const br_task *task) {
+    /* A run of named tests neither uses rosters nor records any, so it leaves them as they are. */
+    uint32_t recorded = task->names_tests ? idx_graph_find(&task->graph, IDX_FILTER, BR_S("")) : BR_NONE;
+    if (recorded != BR_NONE) return task->graph.nodes.items[recorded].print;
+    uint64_t print;
+    return spec_sum(&print, br_buf_view(&task->spec), "filter", BR_S("")) ? print + task->knows_candidates : IDX_ABSENT;
+}
+
 uint64_t task_print_outside(idx_kind kind, br_str name, void *context) {
     br_task *task = context;
     uint64_t print;
@@ -139,8 +147,6 @@ uint64_t task_print_outside(idx_kind kind, br_str name, void *context) {
     case IDX_OPAQUE: return print_project(task);
     case IDX_DECLARED: return print_declared(task, name);
     case IDX_TASK: return print_task(task, name) | 1;
-    default:
-        return spec_sum(&print, br_buf_view(&task->spec), "filter", BR_S("")) ? print + task->knows_candidates
-                                                                              : IDX_ABSENT;
+    default: return print_filter(task);
     }
 }

@@ -186,7 +186,7 @@ static void add_module_path(conversion *c, br_arena *arena, br_str request, br_s
 }
 
 void spec_from_request(br_buf *spec, br_str request, const idx_world *world) {
-    static const char *const COPIED[] = {"tool", "name", "candidate", "candidates", "full"};
+    static const char *const COPIED[] = {"tool", "name", "candidates", "full"};
     static const char *const PATHS[] = {"directory", "java", "classpath", "built", "sources", "build-file"};
     conversion c = {spec, world, 1, 0};
     br_arena arena = {0};

@@ -32,6 +32,7 @@ void task_dispose(br_task *task) {
     free(task->question.candidates.items);
     free(task->question.uncompiled.items);
     br_buf_dispose(&task->spec);
+    br_buf_dispose(&task->classes);
     br_buf_dispose(&task->stored);
     br_buf_dispose(&task->reason);
     br_arena_dispose(&task->arena);
@@ -50,22 +51,26 @@ const char *task_path(br_task *task, br_str name) {
     return result;
 }
 
-/* The file is the spec and then its checksum. */
+/* The file is the spec and the classes, each counted, and then their checksum. */
 void task_save_spec(br_task *task) {
-    size_t len = task->spec.len;
-    br_buf_u8(&task->spec, br_hash(0, br_buf_view(&task->spec)));
-    br_file_replace(task->spec_path, br_buf_view(&task->spec), NULL);
-    task->spec.len = len;
+    br_buf file = {0};
+    br_buf_counted(&file, br_buf_view(&task->spec));
+    br_buf_counted(&file, br_buf_view(&task->classes));
+    br_buf_u8(&file, br_hash(0, br_buf_view(&file)));
+    br_file_replace(task->spec_path, br_buf_view(&file), NULL);
+    br_buf_dispose(&file);
 }
 
 int task_read_spec(br_task *task, const char *path, br_error *err) {
-    int rc = br_file_read(&task->spec, path, err);
-    if (rc < 0) return rc;
-    br_cursor in = br_cursor_on(br_buf_view(&task->spec));
-    br_str spec = br_take(&in, in.left - sizeof(uint64_t));
-    if (br_u8(&in) != br_hash(0, spec) || in.failed) return br_fail(err, BR_EFAIL, "%s is damaged", path);
-    task->spec.len = spec.len;
-    return 0;
+    br_buf file = {0};
+    int rc = br_file_read(&file, path, err);
+    br_cursor in = br_cursor_on(br_buf_view(&file));
+    br_buf_str(&task->spec, br_counted(&in));
+    br_buf_str(&task->classes, br_counted(&in));
+    uint64_t checksum = br_hash(0, br_str_head(br_buf_view(&file), file.len - in.left));
+    if (rc == 0 && (br_u8(&in) != checksum || in.failed)) rc = br_fail(err, BR_EFAIL, "%s is damaged", path);
+    br_buf_dispose(&file);
+    return rc;
 }
 
 static bool lists(br_str spec, const char *key, br_str wanted) {
@@ -135,15 +140,15 @@ static void name_files(br_task *task) {
 /* The spec's candidates, and the test classes that it has not heard of. */
 static void list_candidates(br_task *task) {
     const idx_program *program = &task->world.program;
-    br_str spec = br_buf_view(&task->spec), name;
+    br_str classes = br_buf_view(&task->classes), name;
     br_map known = {0};
-    task->knows_candidates = br_str_is(br_message_get(spec, "candidates"), "known");
-    for (br_str rest = spec; task->knows_candidates && br_message_next(&name, &rest, "candidate");) {
+    task->knows_candidates = br_str_is(br_message_get(br_buf_view(&task->spec), "candidates"), "known");
+    for (br_str rest = classes; task->knows_candidates && br_message_next(&name, &rest, "candidate");) {
         bool exists = idx_class_find(program, name) != BR_NONE || idx_library_of(program, name) != BR_NONE;
         if (exists || !task->is_preview) BR_PUSH(task->question.candidates, br_arena_str(&task->arena, name));
         *br_map_slot(&known, name) = 0;
     }
-    for (br_str rest = spec; br_message_next(&name, &rest, "passed-over");) *br_map_slot(&known, name) = 0;
+    for (br_str rest = classes; br_message_next(&name, &rest, "passed-over");) *br_map_slot(&known, name) = 0;
     for (uint32_t id = 0; id < program->classes.len; id++) {
         const cf_class *file = &program->classes.items[id].file;
         if (br_map_get(&known, file->name) != BR_NONE || (file->access & CF_ACC_ABSTRACT) ||
@@ -153,7 +158,7 @@ static void list_candidates(br_task *task) {
         if (task->is_preview || !task->knows_candidates)
             BR_PUSH(task->question.candidates, file->name);
         else
-            br_message_add(&task->spec, "passed-over", file->name);
+            br_message_add(&task->classes, "passed-over", file->name);
     }
     br_map_dispose(&known);
 }
@@ -166,7 +171,7 @@ int task_load(br_task *task, br_error *err) {
     name_files(task);
     if (rc < 0) return rc;
     idx_program_load(&task->world.program);
-    list_candidates(task);
+    if (!task->names_tests) list_candidates(task);
     return 0;
 }
 

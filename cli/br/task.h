@@ -10,6 +10,7 @@ typedef enum { MODE_TRACK, MODE_SELECT, MODE_FALLBACK } task_mode;
 typedef struct {
     const br_settings *settings;
     br_buf spec;
+    br_buf classes;  /* a message of `candidate` fields, and `passed-over` ones for the other test classes */
     bool is_preview; /* no build is asking, so variables come from our own environment */
     const char *name;
     const char *index_path, *spec_path;

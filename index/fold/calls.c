@@ -92,6 +92,19 @@ static bool is_own_iterator(const folding *f, uint32_t caller, uint32_t use) {
     return !origins;
 }
 
+/* A function that came from elsewhere may be an object of any class, which the JDK then calls unseen. */
+static bool passes_function_on(const folding *f, uint32_t caller, uint32_t use) {
+    const idx_effects *effects = idx_method_effects(f->program, caller);
+    if (!idx_call_fills_lazily(&effects->flow.items[use].reference)) return false;
+    const cf_use *call = &idx_method_flow(f->program, caller)->flow.items[use];
+    uint64_t origins = call->operand_count && br_str_has(call->reference.target.descriptor, "Ljava/util/function/")
+                           ? call->operands[call->operand_count - 1].is
+                           : 0;
+    BR_EACH(other, effects->flow)
+        if (other->reference.by_handle) origins &= ~other->bit;
+    return origins != 0;
+}
+
 static void add_use(resolver *r, uint32_t caller, uint32_t use, const cf_reference *call, const idx_target *target) {
     folding *f = r->f;
     if (target->cls != BR_NONE &&
@@ -101,7 +114,8 @@ static void add_use(resolver *r, uint32_t caller, uint32_t use, const cf_referen
     if (!cf_is_call(call->kind)) return;
     fold_add_call(f, caller, use, target->member);
     if (target->member == BR_NONE)
-        f->methods[caller].may_reflect |= idx_call_may_reflect(call, target->library != BR_NONE);
+        f->methods[caller].may_reflect |=
+            idx_call_may_reflect(call, target->library != BR_NONE) || passes_function_on(f, caller, use);
     if (call->kind != CF_CALL_VIRTUAL) return;
     br_ids overrides = fold_table_get(&r->virtuals, target->signature);
     if (overrides.len && target->cls == BR_NONE && is_own_iterator(f, caller, use)) return;

@@ -1,6 +1,6 @@
 /*
  * The invocation fallback, for caches that we cannot see into, such as a proxy around a bean. A test ran a method but
- * not a callee that an earlier test ran with it, so it may have been given that callee's answer. It then holds the
+ * not a callee that an earlier test ran, so it may have been given that callee's answer. It then holds the
  * callee and the callee's own callees; or all below it, if an annotation says that the answer is cached.
  */
 #include "classfile/annotations.h"
@@ -9,8 +9,9 @@
 typedef struct {
     fold_sharing *s;
     bool is_wide;
+    bool *has_run;        /* by method: whether it ran in an earlier batch */
     uint32_t *first_edge; /* by method: where its callees start in the next two */
-    bool *was_taken;      /* whether both ends ran in one activity of an earlier batch */
+    bool *was_taken;      /* whether both ends ran in one activity */
     uint32_t *nodes;      /* one more than the edge's IDX_NEAR node */
 } fallback;
 
@@ -53,7 +54,8 @@ static void visit_edges(fallback *b, const fold_hit *hit) {
     for (uint32_t i = 0; i < caller->callees.len; i++, edge++) {
         const fold_call *call = &caller->callees.items[i];
         uint64_t together = hit->mask & s->walker.ran[call->method];
-        uint64_t later = b->was_taken[edge] ? UINT64_MAX : together ? ~(together ^ (together - 1)) : 0;
+        uint64_t ran = s->walker.ran[call->method];
+        uint64_t later = b->has_run[call->method] ? UINT64_MAX : ran ? ~(ran ^ (ran - 1)) : 0;
         b->was_taken[edge] |= together != 0;
         uint64_t mask = hit->mask & ~together & later;
         if (!mask || call->use == BR_NONE) continue;
@@ -104,8 +106,10 @@ void fold_invocation_fallback(fold_sharing *s) {
     folding *f = s->f;
     if (f->world->settings->fallback == IDX_FALLBACK_OFF) return;
     uint32_t methods = f->program->methods.len, edges = 0;
-    fallback b = {s, f->world->settings->fallback == IDX_FALLBACK_WIDE, br_alloc(methods, sizeof(uint32_t)), NULL,
-                  NULL};
+    fallback b = {.s = s,
+                  .is_wide = f->world->settings->fallback == IDX_FALLBACK_WIDE,
+                  .has_run = br_alloc(methods, sizeof(bool)),
+                  .first_edge = br_alloc(methods, sizeof(uint32_t))};
     for (uint32_t method = 0; method < methods; method++) {
         b.first_edge[method] = edges;
         edges += f->methods[method].callees.len;
@@ -115,10 +119,12 @@ void fold_invocation_fallback(fold_sharing *s) {
     BR_EACH(batch, s->batches) {
         fold_sharing_load(s, batch);
         BR_EACH(hit, batch->hits) visit_edges(&b, hit);
+        BR_EACH(hit, batch->hits) b.has_run[hit->method] = true;
     }
     for (uint32_t method = 0, edge = 0; method < methods; method++)
         BR_EACH(call, f->methods[method].callees)
             if (b.nodes[edge++]) link_near(&b, b.nodes[edge - 1] - 1, call->method);
+    free(b.has_run);
     free(b.first_edge);
     free(b.was_taken);
     free(b.nodes);

@@ -152,6 +152,7 @@ static void dispose(folding *f) {
     for (uint32_t method = 0; method < f->program->methods.len; method++) {
         free(f->methods[method].callees.items);
         free(f->methods[method].callers.items);
+        free(f->methods[method].callbacks.items);
     }
     void *lists[] = {f->activities.items,  f->timeline.items,  f->inputs.items,    f->writes.items, f->lingering.items,
                      f->woven_calls.items, f->jar_edges.items, f->untracked.items, f->methods,      f->probe_nodes,

@@ -58,6 +58,7 @@ typedef struct {
 
 typedef struct {
     BR_VEC(fold_call) callees, callers;
+    br_ids callbacks;   /* what it hands to something that may call it in a later test and keep the answer */
     uint32_t body_node; /* one more than its IDX_BODY, once it has one */
     bool ran, may_reflect, is_entry;
 } fold_method;

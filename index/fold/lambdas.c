@@ -24,7 +24,7 @@ typedef struct {
     places reached;
     br_ids callers;
     uint64_t signature;
-    bool is_loose;
+    bool is_loose, is_kept;
 } tracer;
 
 /* These extend each other, as UnaryOperator does Function. */
@@ -36,7 +36,7 @@ static void reach(tracer *t, uint32_t method, uint64_t origins) {
     BR_EACH(known, t->reached)
         if (known->method == method) origins &= ~known->origins;
     t->is_loose |= t->reached.len == MOST_PLACES;
-    if (origins && !t->is_loose) BR_PUSH(t->reached, (place){method, origins});
+    if (origins && t->reached.len < MOST_PLACES) BR_PUSH(t->reached, (place){method, origins});
 }
 
 static void follow_operand(tracer *t, uint32_t method, uint32_t number, uint32_t operand) {
@@ -58,7 +58,9 @@ static void follow_operand(tracer *t, uint32_t method, uint32_t number, uint32_t
     } else if (idx_call_gives_view(&use->reference) && kind == CF_CALL_STATIC) {
         reach(t, method, use->bit);
     } else {
+        br_ids_add_new(&t->callers, method); /* the library calls it on this method's behalf */
         t->is_loose |= idx_call_may_hand_back(&use->reference, target->library != BR_NONE);
+        t->is_kept |= idx_call_keeps_callback(&use->reference, target->library != BR_NONE);
     }
 }
 
@@ -87,9 +89,9 @@ static void find_callers(tracer *t, uint32_t maker, const cf_use *lambda) {
     idx_program *program = t->f->program;
     t->signature = idx_name_signature(idx_symbol_name(program, lambda->reference.lambda));
     t->reached.len = t->callers.len = 0;
-    t->is_loose = false;
+    t->is_loose = t->is_kept = false;
     reach(t, maker, lambda->bit);
-    for (uint32_t next = 0; next < t->reached.len && !t->is_loose; next++) follow(t, t->reached.items[next]);
+    for (uint32_t next = 0; next < t->reached.len; next++) follow(t, t->reached.items[next]);
     if (!t->is_loose) return;
     add_sites(t, lambda->reference.lambda.owner);
     uint32_t implemented = idx_class_find(program, lambda->reference.lambda.owner);
@@ -115,6 +117,12 @@ static void list_places(tracer *t, uint32_t method) {
     }
 }
 
+/* As a hand-written memoiser does with the map that it captures. */
+static bool changes_captures(folding *f, const cf_use *lambda, uint32_t body) {
+    uint64_t captures = lambda->operand_count ? cf_parameter_bit(lambda->operand_count - 1) * 2 - 1 : 0;
+    return captures && (idx_method_stores(f->program, body)->changed_parameters & captures);
+}
+
 void fold_lambda_calls(folding *f) {
     const idx_program *program = f->program;
     tracer t = {.f = f, .field_reads = br_alloc(program->fields.len, sizeof(places))};
@@ -127,7 +135,9 @@ void fold_lambda_calls(folding *f) {
                 call->use == BR_NONE ? NULL : &program->methods.items[maker].effects->flow.items[call->use];
             if (!use || !use->reference.lambda.name.len) continue;
             find_callers(&t, maker, use);
-            BR_EACH(caller, t.callers) BR_PUSH(found, (fold_pair){*caller, call->method});
+            BR_EACH(caller, t.callers)
+                if (*caller != maker || t.is_loose) BR_PUSH(found, (fold_pair){*caller, call->method});
+            if (t.is_kept || changes_captures(f, use, call->method)) BR_PUSH(f->methods[maker].callbacks, call->method);
         }
     BR_EACH(edge, found) fold_add_call(f, edge->from, BR_NONE, edge->to);
     for (uint32_t field = 0; field < program->fields.len; field++) free(t.field_reads[field].items);

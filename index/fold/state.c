@@ -98,25 +98,8 @@ static void ask_for_observed(fold_sharing *s, const uint32_t *places, const br_i
         fold_ask(s, (fold_fill){thread_scope(s, *method), *method, s->walker.ran[*method], {0}});
 }
 
-static bool is_kept(const idx_effects *effects, const cf_use *lambda) {
-    for (uint32_t i = 0; i < effects->flow.len; i++) {
-        const cf_use *use = &effects->flow.items[i];
-        if (effects->targets[i].member != BR_NONE || !cf_is_call(use->reference.kind) ||
-            !idx_call_keeps_callback(&use->reference, effects->targets[i].library != BR_NONE))
-            continue;
-        for (uint32_t k = 0; k < use->operand_count; k++)
-            if (use->operands[k].is & lambda->bit) return true;
-    }
-    return false;
-}
-
-/* The callbacks that a method hands to a library, which may call them in a later test and keep the answer. */
+/* A library may keep an object that a constructor builds, and the answers of its producing methods. */
 static void list_callbacks(br_ids *out, folding *f, uint32_t method) {
-    const idx_effects *effects = idx_method_flow(f->program, method);
-    BR_EACH(call, f->methods[method].callees)
-        if (call->use != BR_NONE && effects->flow.items[call->use].reference.by_handle &&
-            is_kept(effects, &effects->flow.items[call->use]))
-            BR_PUSH(*out, call->method);
     const idx_member *entry = &f->program->methods.items[method];
     if (!br_str_is(entry->member->name, "<init>")) return;
     BR_EACH(other, idx_methods_of(f->program, entry->cls))
@@ -128,11 +111,11 @@ static void list_callbacks(br_ids *out, folding *f, uint32_t method) {
 
 typedef BR_VEC(fold_pair) pairs;
 
-static void find_callbacks(pairs *out, fold_sharing *s, const br_ids *callbacks) {
+static void find_callbacks(pairs *out, fold_sharing *s) {
     out->len = 0;
     for (uint32_t scope = 0; scope < s->scopes.len; scope++)
         BR_EACH(member, s->scopes.items[scope].members)
-            BR_EACH(callback, callbacks[*member]) BR_PUSH(*out, (fold_pair){scope, *callback});
+            BR_EACH(callback, s->f->methods[*member].callbacks) BR_PUSH(*out, (fold_pair){scope, *callback});
 }
 
 static void ask_for_callbacks(fold_sharing *s, const pairs *callbacks) {
@@ -166,16 +149,16 @@ static void fill_scopes(fold_sharing *s) {
     folding *f = s->f;
     uint32_t *places = br_alloc(f->activities.len, sizeof *places);
     for (uint32_t place = 0; place < f->timeline.len; place++) places[f->timeline.items[place]] = place;
-    br_ids lingering = {0}, *callbacks = br_alloc(f->program->methods.len, sizeof *callbacks);
+    br_ids lingering = {0};
     BR_EACH(pair, f->lingering) BR_PUSH(lingering, pair->to);
     br_ids_normalize(&lingering);
     for (uint32_t method = 0; method < f->program->methods.len; method++)
-        if (f->methods[method].ran) list_callbacks(&callbacks[method], f, method);
+        if (f->methods[method].ran) list_callbacks(&f->methods[method].callbacks, f, method);
     pairs kept = {0};
     fold_survey_scopes(s);
     for (unsigned round = 0; round < 2 || (s->grew && round < MOST_ROUNDS); round++) {
         s->grew = false;
-        find_callbacks(&kept, s, callbacks);
+        find_callbacks(&kept, s);
         BR_EACH(batch, s->batches) {
             fold_sharing_load(s, batch);
             if (round == 0) ask_for_observed(s, places, &lingering);
@@ -186,8 +169,7 @@ static void fill_scopes(fold_sharing *s) {
         }
         fold_survey_scopes(s);
     }
-    for (uint32_t method = 0; method < f->program->methods.len; method++) free(callbacks[method].items);
-    free(callbacks);
+
     free(kept.items);
     free(lingering.items);
     free(places);

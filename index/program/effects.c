@@ -118,8 +118,15 @@ static bool is_building(const summary *s, uint32_t state) {
            idx_class_extends(s->program, method->cls, s->program->fields.items[state].cls);
 }
 
+/* Groovy's call sites and metaclasses, and the like: caches that a compiler adds, which hold no answers. */
+static bool is_bookkeeping(const idx_program *program, uint32_t state) {
+    const cf_member *field = state < program->fields.len ? program->fields.items[state].member : NULL;
+    return field && (field->access & CF_ACC_SYNTHETIC) &&
+           ((field->access & CF_ACC_STATIC) || br_str_is(field->name, "metaClass"));
+}
+
 static void add_store(summary *s, idx_store store) {
-    if (is_building(s, store.state)) return;
+    if (is_building(s, store.state) || is_bookkeeping(s->program, store.state)) return;
     BR_EACH(known, s->stores) {
         if (known->state != store.state) continue;
         known->feeds |= store.feeds;

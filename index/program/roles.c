@@ -41,7 +41,8 @@ static bool is_annotated(const idx_program *program, const idx_member *method, b
 }
 
 static bool is_framework_annotation(br_str name) {
-    return cf_is_framework_class(name) && !br_str_starts(name, "org/apiguardian/");
+    return (cf_is_framework_class(name) && !br_str_starts(name, "org/apiguardian/")) ||
+           br_str_starts(name, "org/spockframework/runtime/model/");
 }
 
 bool idx_method_is_test(const idx_program *program, const idx_member *method) {
