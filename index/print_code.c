@@ -115,7 +115,7 @@ uint64_t idx_print_code(idx_program *program, idx_kind kind, br_str name) {
     case IDX_BODY: {
         uint32_t method = br_str_has(name, "(") ? idx_member_declared(program, id, idx_name_signature(name)) : BR_NONE;
         if (method >= program->methods.len) return IDX_ABSENT;
-        return cf_print_code(&program->printer, &cls->file, program->methods.items[method].member);
+        return idx_method_print(program, method);
     }
     case IDX_LINK: return print_link(program, cls, name);
     case IDX_CLASS: return cf_print_header(&program->printer, &cls->file);

@@ -7,9 +7,11 @@
 #include "cli/br/spec.h"
 #include "common/file.h"
 #include "common/message.h"
+#include "index/program/effects.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -100,8 +102,6 @@ static int load(session *s, br_error *err) {
     br_str request = br_buf_view(&s->message), untracked = br_message_get(request, "untracked");
     if (untracked.len || s->settings.off)
         return br_fail(err, BR_EFAIL, "%s", untracked.len ? untracked.ptr : "br is off");
-    /* libzip converts each entry's time, and with no TZ set libc looks at the zone's file for each. */
-    setenv("TZ", "UTC0", true);
     task_init(&s->task, &s->settings);
     spec_from_request(&s->task.spec, request, &s->task.world);
     for (br_str rest = request, name; br_message_next(&name, &rest, "candidate");)
@@ -252,6 +252,18 @@ static void report_left_out(session *s) {
     free(tests.items);
 }
 
+/* After a full run the fold reads nearly every method, so that starts now and stops when the tests end. */
+static void study_code_meanwhile(session *s) {
+    enum { MOST_METHODS = 50000, METHODS_PER_LOOK = 256 };
+    idx_program *program = &s->task.world.program;
+    struct pollfd verdict = {.fd = STDIN_FILENO, .events = POLLIN};
+    for (uint32_t method = 0; method < program->methods.len && method < MOST_METHODS; method++) {
+        if (method % METHODS_PER_LOOK == 0 && poll(&verdict, 1, 0) != 0) break;
+        idx_method_print(program, method);
+        idx_method_stores(program, method);
+    }
+}
+
 static void run(session *s) {
     br_task *task = &s->task;
     br_error err;
@@ -271,6 +283,7 @@ static void run(session *s) {
     report_left_out(s);
     bool is_idle = s->left_out.len && task->selection.nothing_left && !task->selection.changes.len;
     br_str commit = is_idle ? BR_S("") : repository_head(&task->arena, s->settings.root);
+    if (task->mode != MODE_SELECT && !task->names_tests) study_code_meanwhile(s);
     if (!receive(s)) s->message.len = 0;
 
     asked = br_now_micros();

@@ -163,11 +163,20 @@ static void list_candidates(br_task *task) {
     br_map_dispose(&known);
 }
 
-int task_load(br_task *task, br_error *err) {
-    find_jdk(task);
+/* libzip converts each entry's time, and with no TZ set libc looks at the zone's file for each. */
+static int read_class_path(br_task *task, br_error *err) {
+    bool has_zone = getenv("TZ");
+    setenv("TZ", "UTC0", false);
     int rc = 0;
     for (br_str rest = br_buf_view(&task->spec), name; rc == 0 && br_message_next(&name, &rest, "classpath");)
         rc = cf_classpath_add(&task->world.program.classpath, task_path(task, name), is_project_jar, task, err);
+    if (!has_zone) unsetenv("TZ");
+    return rc;
+}
+
+int task_load(br_task *task, br_error *err) {
+    find_jdk(task);
+    int rc = read_class_path(task, err);
     name_files(task);
     if (rc < 0) return rc;
     idx_program_load(&task->world.program);

@@ -33,6 +33,9 @@ void fold_batch_init(fold_batch *batch, fold_walker *walker, const uint32_t *act
 
 void fold_batch_dispose(fold_batch *batch) {
     free(batch->hits.items);
+    free(batch->storing.items);
+    free(batch->reading.items);
+    free(batch->classes.items);
     free(batch->orphans.items);
 }
 

@@ -14,11 +14,19 @@ typedef struct {
     uint64_t mask;
 } fold_hit;
 
+/* Who ran one of a class's constructors, and who one of its instance methods. */
+typedef struct {
+    uint32_t cls;
+    uint64_t constructed, used;
+} fold_class_use;
+
 /* A batch at rest. */
 typedef struct {
     const uint32_t *activities;
     uint32_t size;
     BR_VEC(fold_hit) hits;
+    BR_VEC(fold_hit) storing, reading; /* the hits that store, and those that read objects from static fields */
+    BR_VEC(fold_class_use) classes;
     BR_VEC(fold_hit) orphans; /* where a method ran although none of its callers did: reflection called it */
     bool has_orphans;
 } fold_batch;

@@ -59,7 +59,6 @@ static bool may_answer(const idx_program *program, const cf_reference *call, con
                        const idx_member *method) {
     br_str owner = call->target.owner;
     if (target->cls == BR_NONE) {
-        if (idx_type_is_value(owner) && !br_str_is(owner, "java/lang/CharSequence")) return false;
         BR_EACH(subtype, program->classes.items[method->cls].subtypes)
             if (may_answer_as(program, *subtype, owner, method)) return true;
         return may_answer_as(program, method->cls, owner, method);
@@ -118,7 +117,8 @@ static void add_use(resolver *r, uint32_t caller, uint32_t use, const cf_referen
             idx_call_may_reflect(call, target->library != BR_NONE) || passes_function_on(f, caller, use);
     if (call->kind != CF_CALL_VIRTUAL) return;
     br_ids overrides = fold_table_get(&r->virtuals, target->signature);
-    if (overrides.len && target->cls == BR_NONE && is_own_iterator(f, caller, use)) return;
+    bool is_final = overrides.len && idx_type_is_final(call->target.owner);
+    if (!overrides.len || (target->cls == BR_NONE && (is_final || is_own_iterator(f, caller, use)))) return;
     BR_EACH(method, overrides)
         if (*method != target->member && may_answer(f->program, call, target, &f->program->methods.items[*method]))
             fold_add_call(f, caller, use, *method);

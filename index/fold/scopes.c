@@ -95,6 +95,26 @@ static void list_static_sources(fold_sharing *s, uint32_t method) {
     }
 }
 
+/* Picks out what each round needs of a batch. */
+static void sift(fold_sharing *s, fold_batch *batch) {
+    const idx_program *program = s->f->program;
+    BR_EACH(hit, batch->hits) {
+        const idx_member *method = &program->methods.items[hit->method];
+        fold_class *cls = &s->classes[method->cls];
+        if (method->effects->stores.len) BR_PUSH(batch->storing, *hit);
+        if (s->static_sources[hit->method].len) BR_PUSH(batch->reading, *hit);
+        if ((method->member->access & CF_ACC_STATIC) || (idx_file_of(program, method)->access & CF_ACC_INTERFACE))
+            continue;
+        if (!cls->constructed && !cls->used) BR_PUSH(batch->classes, (fold_class_use){.cls = method->cls});
+        *(method->member->name.ptr[0] == '<' ? &cls->constructed : &cls->used) |= hit->mask;
+    }
+    BR_EACH(use, batch->classes) {
+        fold_class *cls = &s->classes[use->cls];
+        *use = (fold_class_use){use->cls, cls->constructed, cls->used};
+        cls->constructed = cls->used = 0;
+    }
+}
+
 void fold_sharing_init(fold_sharing *s, folding *f) {
     const idx_program *program = f->program;
     *s = (fold_sharing){.f = f};
@@ -125,6 +145,7 @@ void fold_sharing_init(fold_sharing *s, folding *f) {
         uint32_t left = f->timeline.len - start;
         fold_batch_init(&s->batches.items[s->batches.len++], &s->walker, f->timeline.items + start,
                         left < FOLD_BATCH_SIZE ? left : FOLD_BATCH_SIZE);
+        sift(s, s->loaded = s->walker.batch);
     }
 }
 
@@ -190,31 +211,20 @@ static void receive_surroundings(fold_sharing *s, uint32_t bit, br_ids *pending)
     }
 }
 
-static bool has_instances(const idx_program *program, const idx_member *method) {
-    return !(method->member->access & CF_ACC_STATIC) && !(idx_file_of(program, method)->access & CF_ACC_INTERFACE);
-}
-
 void fold_sharing_load(fold_sharing *s, fold_batch *batch) {
-    const idx_program *program = s->f->program;
-    BR_EACH(hit, s->walker.batch->hits) {
-        fold_class *cls = &s->classes[program->methods.items[hit->method].cls];
-        cls->constructed = cls->used = 0;
-    }
+    BR_EACH(use, s->loaded->classes) s->classes[use->cls].constructed = s->classes[use->cls].used = 0;
+    s->loaded = batch;
     fold_walker_load(&s->walker, batch);
     BR_EACH(scope, s->scopes) scope->receivers = 0;
     br_ids pending = {0};
     for (uint32_t bit = 0; bit < batch->size; bit++) receive_surroundings(s, bit, &pending);
-    BR_EACH(hit, batch->hits) {
-        const idx_member *method = &program->methods.items[hit->method];
+    BR_EACH(hit, batch->reading)
         BR_EACH(source, s->static_sources[hit->method]) receive(s, *source, hit->mask, &pending);
-        if (br_str_is(method->member->name, "<init>"))
-            s->classes[method->cls].constructed |= hit->mask;
-        else if (has_instances(program, method))
-            s->classes[method->cls].used |= hit->mask;
-    }
-    /* Whoever runs instance methods but no constructor got the object from somewhere, such as a library. */
-    BR_EACH(hit, batch->hits) {
-        const fold_class *cls = &s->classes[program->methods.items[hit->method].cls];
+    BR_EACH(use, batch->classes) {
+        fold_class *cls = &s->classes[use->cls];
+        cls->constructed = use->constructed;
+        cls->used = use->used;
+        /* Whoever runs instance methods but no constructor got the object from somewhere, such as a library. */
         if (cls->objects) receive(s, cls->objects - 1, cls->used & ~cls->constructed, &pending);
     }
     for (uint32_t next = 0; next < pending.len; next++) {

@@ -52,6 +52,7 @@ typedef struct {
     folding *f;
     fold_walker walker;
     BR_VEC(fold_batch) batches;
+    fold_batch *loaded; /* by fold_sharing_load */
     BR_VEC(fold_scope) scopes;
     br_map scope_of;                 /* by node */
     fold_field_scopes *field_scopes; /* by field or foreign state */

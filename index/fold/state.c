@@ -48,13 +48,13 @@ static void visit_instance_store(fold_sharing *s, const fold_hit *hit, const idx
     }
 }
 
-static void visit_stores(fold_sharing *s, store_visitor visit) {
-    BR_EACH(hit, s->walker.batch->hits)
-        BR_EACH(store, idx_method_stores(s->f->program, hit->method)->stores) {
-            if (idx_state_is_static(s->f->program, store->state))
-                visit_static_store(s, hit, store, visit);
-            else
+static void visit_stores(fold_sharing *s, store_visitor visit, bool with_statics) {
+    BR_EACH(hit, s->walker.batch->storing)
+        BR_EACH(store, s->f->program->methods.items[hit->method].effects->stores) {
+            if (!idx_state_is_static(s->f->program, store->state))
                 visit_instance_store(s, hit, store, visit);
+            else if (with_statics)
+                visit_static_store(s, hit, store, visit);
         }
 }
 
@@ -133,15 +133,16 @@ static uint64_t inheritors(const fold_sharing *s, const fold_class *cls) {
 }
 
 static void ask_for_objects(fold_sharing *s, bool finds_inheritors) {
-    BR_EACH(hit, s->walker.batch->hits) {
-        uint32_t id = s->f->program->methods.items[hit->method].cls;
+    BR_EACH(use, s->walker.batch->classes) {
+        uint32_t id = use->cls;
         fold_class *cls = &s->classes[id];
-        if (!cls->objects && finds_inheritors && inheritors(s, cls)) {
+        if (!cls->objects && finds_inheritors && cls->used && inheritors(s, cls)) {
             cls->objects = fold_scope_for(s, fold_class_node(s->f, IDX_OBJECTS, id)) + 1;
             s->grew = true;
         }
-        if (cls->objects && br_ids_contain(&cls->constructors, hit->method))
-            fold_ask(s, (fold_fill){cls->objects - 1, hit->method, hit->mask, {0}});
+        if (cls->objects)
+            BR_EACH(method, cls->constructors)
+                fold_ask(s, (fold_fill){cls->objects - 1, *method, s->walker.ran[*method], {0}});
     }
 }
 
@@ -162,7 +163,7 @@ static void fill_scopes(fold_sharing *s) {
         BR_EACH(batch, s->batches) {
             fold_sharing_load(s, batch);
             if (round == 0) ask_for_observed(s, places, &lingering);
-            visit_stores(s, ask_for_store);
+            visit_stores(s, ask_for_store, round == 0);
             ask_for_callbacks(s, &kept);
             ask_for_objects(s, round > 0);
             fold_run_fills(s);
@@ -235,7 +236,7 @@ static void hold_state(fold_sharing *s) {
     br_ids used = {0};
     BR_EACH(batch, s->batches) {
         fold_sharing_load(s, batch);
-        visit_stores(s, note_writers);
+        visit_stores(s, note_writers, true);
         tally_fields(s, uses, &used);
         BR_EACH(state, used) {
             if (!idx_state_is_static(program, *state)) {
@@ -248,9 +249,9 @@ static void hold_state(fold_sharing *s) {
             uses[*state] = (field_use){0};
         }
         used.len = 0;
-        BR_EACH(hit, batch->hits) {
-            const fold_class *cls = &s->classes[program->methods.items[hit->method].cls];
-            if (cls->objects) fold_hold(s, hit->mask & inheritors(s, cls), s->scopes.items[cls->objects - 1].node);
+        BR_EACH(use, batch->classes) {
+            const fold_class *cls = &s->classes[use->cls];
+            if (cls->objects) fold_hold(s, inheritors(s, cls), s->scopes.items[cls->objects - 1].node);
         }
     }
     free(used.items);

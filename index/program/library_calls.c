@@ -12,6 +12,12 @@ bool idx_type_is_value(br_str class_name) {
                                     "org/apache/logging/log4j/Logger", "org/apache/commons/logging/Log"));
 }
 
+bool idx_type_is_final(br_str class_name) {
+    return br_str_starts_any(class_name, BR_ANY("java/lang/String", "java/lang/Class", "java/lang/Integer",
+                                                "java/lang/Long", "java/lang/Boolean", "java/time/Local")) &&
+           !br_str_starts_any(class_name, BR_ANY("java/lang/ClassLoader", "java/lang/ClassValue"));
+}
+
 bool idx_type_is_container(br_str class_name) {
     if (br_str_starts_any(class_name,
                           BR_ANY("java/lang/ref/", "java/lang/ThreadLocal", "java/lang/InheritableThreadLocal",

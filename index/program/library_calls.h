@@ -6,6 +6,8 @@
 
 /* Whether objects of this class never change. */
 bool idx_type_is_value(br_str class_name);
+/* Whether the project cannot have a subclass of it. */
+bool idx_type_is_final(br_str class_name);
 /* Whether they hold only objects of their type arguments. */
 bool idx_type_is_container(br_str class_name);
 /* For a type of the JDK: whether it is a function, or keeps some to call. */

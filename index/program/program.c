@@ -185,3 +185,10 @@ br_ids idx_class_members(const idx_program *program, uint32_t cls) {
     }
     return members;
 }
+
+uint64_t idx_method_print(idx_program *program, uint32_t method) {
+    idx_member *entry = &program->methods.items[method];
+    if (!entry->code_print)
+        entry->code_print = cf_print_code(&program->printer, idx_file_of(program, entry), entry->member);
+    return entry->code_print;
+}

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t cls;
     const cf_member *member;
     uint64_t signature;          /* a hash of its stable name and descriptor */
+    uint64_t code_print;         /* for a method, once idx_method_print has worked it out */
     struct idx_effects *effects; /* for a method, once idx_method_effects has worked them out */
 } idx_member;
 
@@ -64,6 +65,8 @@ uint32_t idx_member_declared(const idx_program *program, uint32_t cls, uint64_t 
 uint32_t idx_member_resolve(const idx_program *program, uint32_t cls, uint64_t signature);
 /* The member that such a name declares, or BR_NONE. */
 uint32_t idx_member_find(const idx_program *program, br_str name);
+
+uint64_t idx_method_print(idx_program *program, uint32_t method);
 
 /* Whether it is neither static, private nor a constructor. */
 bool idx_method_is_virtual(const idx_member *method);
