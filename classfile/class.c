@@ -7,12 +7,11 @@ enum { OLDEST_MAJOR = 45, SMALLEST_MEMBER = 8 };
 
 /* JVMS 4.4: the bytes after each tag. For Utf8 they are the length of what follows. */
 static const uint8_t ENTRY_SIZES[] = {
-    [CF_UTF8] = 2,          [CF_INTEGER] = 4,       [CF_FLOAT] = 4,
-    [CF_LONG] = 8,          [CF_DOUBLE] = 8,        [CF_CLASS] = 2,
-    [CF_STRING] = 2,        [CF_FIELDREF] = 4,      [CF_METHODREF] = 4,
-    [CF_NAME_AND_TYPE] = 4, [CF_METHOD_HANDLE] = 3, [CF_INTERFACE_METHODREF] = 4,
-    [CF_METHOD_TYPE] = 2,   [CF_DYNAMIC] = 4,       [CF_INVOKE_DYNAMIC] = 4,
-    [CF_MODULE] = 2,        [CF_PACKAGE] = 2,
+    [CF_UTF8] = 2,        [CF_INTEGER] = 4,       [CF_FLOAT] = 4,          [CF_LONG] = 8,
+    [CF_DOUBLE] = 8,      [CF_CLASS] = 2,         [CF_STRING] = 2,         [CF_FIELDREF] = 4,
+    [CF_METHODREF] = 4,   [CF_NAME_AND_TYPE] = 4, [CF_METHOD_HANDLE] = 3,  [CF_INTERFACE_METHODREF] = 4,
+    [CF_METHOD_TYPE] = 2, [CF_DYNAMIC] = 4,       [CF_INVOKE_DYNAMIC] = 4, [CF_MODULE] = 2,
+    [CF_PACKAGE] = 2,
 };
 
 static uint32_t offset_of(const cf_class *cls, const br_cursor *in) {

@@ -23,7 +23,7 @@ static inline br_str br_str_of(const char *text) {
 }
 
 static inline bool br_str_eq(br_str a, br_str b) {
-    return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
+    return a.len == b.len && (a.len == 0 || (a.ptr && b.ptr && memcmp(a.ptr, b.ptr, a.len) == 0));
 }
 
 static inline bool br_str_is(br_str s, const char *text) {

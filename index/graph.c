@@ -32,11 +32,12 @@ void idx_graph_dispose(idx_graph *graph) {
 
 const char *idx_kind_name(idx_kind kind) {
     static const char *const NAMES[] = {
-        "method", "body",     "link",         "class",         "overrides", "initialiser",  "own-class", "test-method",
-        "fields", "methods",  "constructors", "class-details", "lines",     "suite-set-up", "jar",       "resource",
-        "bundle", "scan",     "class-path",   "file",          "file-size", "file-kind",    "property",  "variable",
-        "opaque", "declared", "task",         "filter",        "start-up",  "set-up",       "discovery", "context",
-        "state",  "setters",  "objects",      "thread",        "near",      "chain",        "test",      "roster",
+        "method",      "body",     "link",      "class",        "overrides",     "initialiser", "own-class",
+        "test-method", "fields",   "methods",   "constructors", "class-details", "lines",       "suite-set-up",
+        "jar",         "resource", "bundle",    "scan",         "class-path",    "file",        "file-size",
+        "file-kind",   "property", "variable",  "opaque",       "declared",      "task",        "filter",
+        "start-up",    "set-up",   "discovery", "context",      "library",       "state",       "setters",
+        "objects",     "thread",   "near",      "chain",        "test",          "roster",
     };
     _Static_assert(BR_COUNT(NAMES) == IDX_KIND_COUNT, "a name for each kind");
     return NAMES[kind];

@@ -45,6 +45,7 @@ typedef enum {
     IDX_SET_UP,
     IDX_DISCOVERY,
     IDX_SPRING_CONTEXT,
+    IDX_LIBRARY, /* a jar, with what its code read and may have kept; named as IDX_JAR */
     IDX_STATE,   /* what filled a field; for an instance field, "<field> in <the scope that built the object>" */
     IDX_SETTERS, /* what assigned a field of a shared object outright; named as IDX_STATE */
     IDX_OBJECTS, /* what built a class's instances */

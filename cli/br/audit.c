@@ -44,7 +44,8 @@ void audit_run(br_report *report, const idx_fold_result *result) {
         if (test->outcome == IDX_FAILED) report_note(report->json, "would_miss", record->id);
         BR_EACH(needed, record->needs) {
             const idx_node *input = &task->graph.nodes.items[*needed];
-            bool is_observed = input->kind == IDX_METHOD || (input->kind >= IDX_JAR && input->kind <= IDX_OPAQUE);
+            bool is_observed = input->kind == IDX_METHOD || input->kind == IDX_LIBRARY ||
+                               (input->kind >= IDX_JAR && input->kind <= IDX_OPAQUE);
             if (!is_observed || was_known(&a, test->record, input)) continue;
             text.len = 0;
             br_buf_printf(&text, "%s was not known to use ", record->id.ptr);

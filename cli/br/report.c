@@ -103,9 +103,10 @@ json_t *report_finish(br_report *report) {
     return report->json;
 }
 
+/* Amounts come from the index, and are cut to a size whose sums cannot overflow. */
 static void add_number(json_t *object, const char *key, uint64_t amount) {
     json_t *number = json_object_get(object, key);
-    json_integer_set(number, (json_int_t)((uint64_t)json_integer_value(number) + amount));
+    json_integer_set(number, json_integer_value(number) + (json_int_t)(amount & (UINT64_MAX >> 16)));
 }
 
 /* Overloads, and the rows of a parameterized class, share an id and so a row. */

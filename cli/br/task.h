@@ -43,7 +43,7 @@ const char *task_mode_name(task_mode mode);
 const char *task_path(br_task *task, br_str name);
 
 /* outside.c: fingerprints what lies outside the class path, for idx_world. */
-uint64_t task_print_outside(idx_kind kind, br_str name, void *task);
+uint64_t task_print_outside(idx_kind kind, br_str name, void *context);
 /* The names of the IDX_TASK inputs. Free `items`. */
 br_strs task_input_names(void);
 

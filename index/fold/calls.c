@@ -2,12 +2,15 @@
 #include "index/fold/folding.h"
 #include "index/program/library_calls.h"
 
+#include <assert.h>
+
 void fold_table_add(fold_method_table *table, uint64_t signature, uint32_t method) {
     uint32_t *place = br_map_slot(&table->places, BR_KEY(signature));
     if (*place == BR_NONE) {
         *place = table->lists.len;
         BR_PUSH(table->lists, (br_ids){0});
     }
+    assert(table->lists.items);
     BR_PUSH(table->lists.items[*place], method);
 }
 

@@ -4,7 +4,7 @@
 
 static void link_shapes(folding *f, const fold_activity *activity) {
     uint32_t cls = idx_class_find(f->program, activity->class_name);
-    if (activity->flags & IDX_PINNED)
+    if ((activity->flags & IDX_PINNED) && !activity->class_name.len)
         idx_graph_link(f->graph, activity->node, fold_node(f, IDX_SUITE_SET_UP, BR_S("")));
     if (cls == BR_NONE) {
         idx_graph_link(f->graph, activity->node, fold_named_class(f, activity->class_name));

@@ -38,6 +38,7 @@ static void assume_untracked_ran(folding *f) {
     br_ids_normalize(&f->untracked);
     BR_EACH(probe, f->untracked) {
         BR_PUSH(f->activities.items[FOLD_START_UP].probes, *probe);
+        idx_graph_link(f->graph, f->activities.items[FOLD_START_UP].node, fold_probe_node(f, *probe));
         if (*probe >= idx_first_root_probe(probes)) continue;
         BR_EACH(method, idx_methods_of(f->program, *probe - probes.methods)) {
             uint32_t number = idx_method_number(f->program, method);
@@ -110,6 +111,7 @@ static void link_reflected_test_classes(folding *f, const fold_activity *activit
 enum { READS_LINES = 1, LISTS_MEMBERS = 2 };
 
 static void link_activities(folding *f) {
+    uint32_t first_root = idx_first_root_probe(idx_program_probes(f->program));
     uint8_t *habits = br_alloc(idx_probe_total(idx_program_probes(f->program)), sizeof *habits);
     for (uint32_t method = 0; method < f->program->methods.len; method++)
         if (f->methods[method].ran)
@@ -121,7 +123,10 @@ static void link_activities(folding *f) {
         unsigned seen = 0;
         BR_RESERVE(fold_node_of(f, activity)->needs, activity->probes.len + activity->probes.len / 4);
         BR_EACH(probe, activity->probes) {
-            idx_graph_link(f->graph, activity->node, fold_probe_node(f, *probe));
+            uint32_t node = fold_probe_node(f, *probe);
+            /* Start-up comes before anything that a library could keep. */
+            if (activity == f->activities.items && *probe >= first_root) node = fold_jar_node(f, *probe - first_root);
+            idx_graph_link(f->graph, activity->node, node);
             seen |= habits[*probe];
         }
         if (seen & READS_LINES) link_lines(f, activity);

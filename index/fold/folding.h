@@ -99,6 +99,7 @@ static inline idx_node *fold_node_of(const folding *f, const fold_activity *acti
 uint32_t fold_node(folding *f, idx_kind kind, br_str name);
 uint32_t fold_class_node(folding *f, idx_kind kind, uint32_t cls);
 uint32_t fold_probe_node(folding *f, uint32_t probe);
+uint32_t fold_jar_node(folding *f, uint32_t root);
 uint32_t fold_body_node(folding *f, uint32_t method);
 /* A class by its real name: the project's own, a library's jar, or a class that is missing. */
 uint32_t fold_named_class(folding *f, br_str name);

@@ -3,6 +3,8 @@
 #include "common/file.h"
 #include "index/fold/folding.h"
 
+#include <assert.h>
+
 /* A path or a property that the tests wrote. */
 typedef struct {
     bool is_new;     /* it was created, so all below it is the tests' own too */
@@ -25,6 +27,7 @@ static written *written_slot(reading *r, br_map *map, br_str name) {
         *slot = r->written.len;
         BR_PUSH(r->written, (written){.writer = BR_NONE});
     }
+    assert(r->written.items);
     return &r->written.items[*slot];
 }
 
@@ -39,6 +42,11 @@ static void list_written_paths(reading *r) {
         written_slot(r, &r->paths, input->name)->is_new |= is_first && input->kind == IDX_CREATED_FILE;
         *br_map_slot(&r->busy_folders, br_str_before_last(input->name, '/')) = 0;
     }
+}
+
+static uint32_t writer_of(const reading *r, br_str path) {
+    uint32_t place = br_map_get(&r->paths, path);
+    return place != BR_NONE && r->written.items ? r->written.items[place].writer : BR_NONE;
 }
 
 static bool is_new_path(const reading *r, br_str path) {
@@ -67,10 +75,6 @@ static uint32_t file_node(reading *r, idx_kind kind, br_str path) {
     return input_node(r, kind, br_buf_view(&r->name), path);
 }
 
-static uint32_t root_node(folding *f, uint32_t root) {
-    return fold_probe_node(f, idx_first_root_probe(idx_program_probes(f->program)) + root);
-}
-
 static uint32_t resource_node(reading *r, br_str name, uint32_t flags) {
     const cf_classpath *classpath = &r->f->program->classpath;
     while (br_str_starts(name, "/")) name = br_str_from(name, 1);
@@ -78,14 +82,13 @@ static uint32_t resource_node(reading *r, br_str name, uint32_t flags) {
     const cf_resource *found = cf_classpath_find(classpath, name);
     const cf_root *root = found ? &classpath->roots.items[found->root] : NULL;
     bool is_class = br_str_ends(name, ".class");
-    if (is_class && root && !root->is_project) return root_node(r->f, found->root);
+    if (is_class && root && !root->is_project) return fold_jar_node(r->f, found->root);
     if ((flags & IDX_BY_SCANNER) && (is_class || !found || found->is_folder))
         return fold_node(r->f, IDX_SCAN, is_class ? br_str_before_last(name, '/') : name);
     if (root && root->is_folder && !found->is_folder) {
         r->name.len = 0;
         cf_resource_path(&r->name, classpath, found);
-        uint32_t place = br_map_get(&r->paths, br_buf_view(&r->name));
-        if (place != BR_NONE && r->written.items[place].writer != BR_NONE) return BR_NONE;
+        if (writer_of(r, br_buf_view(&r->name)) != BR_NONE) return BR_NONE;
     }
     return input_node(r, IDX_RESOURCE, name, BR_S(""));
 }
@@ -97,7 +100,7 @@ static uint32_t class_path_node(reading *r, const fold_input *input, idx_kind ki
     if ((input->flags & IDX_BY_LOADER) && input->kind != IDX_READ_ARCHIVE) return BR_NONE;
     if (!holder->is_folder) {
         if (kind != IDX_FILE) return BR_NONE;
-        if (!holder->is_project) return root_node(r->f, root);
+        if (!holder->is_project) return fold_jar_node(r->f, root);
         return is_scan ? fold_node(r->f, IDX_SCAN, BR_S("**")) : fold_node(r->f, IDX_CLASS_PATH, BR_S(""));
     }
     const cf_resource *found = cf_classpath_find(classpath, name);
@@ -135,7 +138,7 @@ static uint32_t path_node(reading *r, const fold_input *input, idx_kind kind) {
     br_str path = input->name, name;
     if (is_system_path(world, path)) return BR_NONE;
     uint32_t place = br_map_get(&r->paths, path);
-    uint32_t writer = place == BR_NONE ? BR_NONE : r->written.items[place].writer;
+    uint32_t writer = writer_of(r, path);
     if (writer != BR_NONE) return kind == IDX_FILE ? shared_file_node(r, input, writer) : BR_NONE;
     if (is_new_path(r, path) || (place != BR_NONE && kind != IDX_FILE)) return BR_NONE;
     uint32_t root = cf_classpath_locate(&name, &r->f->program->classpath, path);
@@ -229,6 +232,9 @@ void fold_inputs(folding *f) {
     list_written_paths(&r);
     BR_EACH(input, f->inputs) {
         uint32_t node = node_for(&r, input);
+        /* Start-up comes before anything that a library could keep. */
+        if (node != BR_NONE && input->activity == FOLD_START_UP && f->graph->nodes.items[node].kind == IDX_LIBRARY)
+            node = fold_node(f, IDX_JAR, f->graph->nodes.items[node].name);
         if (node == BR_NONE) continue;
         bool is_for_all = (input->flags & IDX_KEPT_BY_JDK) && f->graph->nodes.items[node].kind != IDX_STATE;
         BR_PUSH(f->activities.items[is_for_all ? FOLD_START_UP : input->activity].reads,

@@ -16,9 +16,16 @@ uint32_t fold_class_node(folding *f, idx_kind kind, uint32_t cls) {
     return *known - 1;
 }
 
-static uint32_t jar_node(folding *f, uint32_t root) {
+uint32_t fold_jar_node(folding *f, uint32_t root) {
     const cf_root *jar = &f->program->classpath.roots.items[root];
     return jar->is_project ? BR_NONE : fold_node(f, IDX_JAR, idx_jar_name(jar));
+}
+
+static uint32_t library_node(folding *f, uint32_t root) {
+    uint32_t jar = fold_jar_node(f, root);
+    uint32_t library = jar == BR_NONE ? BR_NONE : fold_node(f, IDX_LIBRARY, f->graph->nodes.items[jar].name);
+    need(f, library, jar);
+    return library;
 }
 
 uint32_t fold_named_class(folding *f, br_str name) {
@@ -28,7 +35,7 @@ uint32_t fold_named_class(folding *f, br_str name) {
     if (cls != BR_NONE) return fold_class_node(f, IDX_CLASS, cls);
     if (cf_is_framework_class(name)) return BR_NONE;
     uint32_t library = idx_library_of(f->program, name);
-    return library != BR_NONE ? jar_node(f, library) : fold_node(f, IDX_CLASS, name);
+    return library != BR_NONE ? library_node(f, library) : fold_node(f, IDX_CLASS, name);
 }
 
 static void need_static_field(folding *f, uint32_t node, uint32_t field) {
@@ -191,7 +198,7 @@ uint32_t fold_probe_node(folding *f, uint32_t probe) {
     else if (probe < idx_first_root_probe(probes))
         node = fold_class_node(f, IDX_CLASS, probe - probes.methods);
     else
-        node = jar_node(f, probe - idx_first_root_probe(probes));
+        node = library_node(f, probe - idx_first_root_probe(probes));
     f->probe_nodes[probe] = node + 1;
     return node;
 }

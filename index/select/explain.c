@@ -44,6 +44,7 @@ static const wording WORDING[IDX_KIND_COUNT] = {
     [IDX_SET_UP] = {"needs", "the set-up and tear-down around it", UNNAMED, ""},
     [IDX_DISCOVERY] = {"needs", "the discovery of ", CODE, ""},
     [IDX_SPRING_CONTEXT] = {"receives", "the Spring context started for ", CODE, ""},
+    [IDX_LIBRARY] = {"uses", "the library ", VERBATIM, ""},
     [IDX_STATE] = {"uses", "the shared state ", CODE, ""},
     [IDX_SETTERS] = {"reads", "the shared field ", CODE, ""},
     [IDX_OBJECTS] = {"uses", "an earlier instance of ", CODE, ""},
@@ -126,7 +127,10 @@ static uint32_t put_path(br_buf *out, const idx_graph *graph, const idx_selectio
         id = selection->verdicts[id].cause;
         const idx_node *node = &graph->nodes.items[id];
         bool is_last = selection->verdicts[id].change != IDX_AFFECTED;
-        if (!is_last && (node->kind == IDX_LINK || (node->kind == IDX_SET_UP && from == IDX_SET_UP))) continue;
+        bool is_own_jar =
+            node->kind == IDX_LIBRARY && !is_last && graph->nodes.items[selection->verdicts[id].cause].kind == IDX_JAR;
+        if (!is_last && (node->kind == IDX_LINK || is_own_jar || (node->kind == IDX_SET_UP && from == IDX_SET_UP)))
+            continue;
         br_buf_printf(out, "%s ", verb_between(from, node->kind));
         idx_describe(out, node);
         br_buf_puts(out, ", which ");

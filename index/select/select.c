@@ -32,15 +32,18 @@ typedef struct {
     uint32_t *starts, *nodes;
 } inverse;
 
-static inverse invert(const idx_graph *graph, size_t list_offset) {
+static const br_ids *list_of(const idx_node *node, bool provides) {
+    return provides ? &node->provides : &node->needs;
+}
+
+static inverse invert(const idx_graph *graph, bool provides) {
     inverse result = {.starts = br_alloc(graph->nodes.len + (size_t)2, sizeof(uint32_t))};
-    BR_EACH(node, graph->nodes)
-        BR_EACH(id, *(const br_ids *)((const char *)node + list_offset)) result.starts[*id + 2]++;
+    for (uint32_t from = 0; from < graph->nodes.len; from++)
+        BR_EACH(id, *list_of(&graph->nodes.items[from], provides)) result.starts[*id + 2]++;
     for (uint32_t id = 0; id < graph->nodes.len; id++) result.starts[id + 2] += result.starts[id + 1];
     result.nodes = br_alloc(result.starts[graph->nodes.len + 1], sizeof(uint32_t));
     for (uint32_t from = 0; from < graph->nodes.len; from++)
-        BR_EACH(id, *(const br_ids *)((const char *)&graph->nodes.items[from] + list_offset))
-            result.nodes[result.starts[*id + 1]++] = from;
+        BR_EACH(id, *list_of(&graph->nodes.items[from], provides)) result.nodes[result.starts[*id + 1]++] = from;
     return result;
 }
 
@@ -52,7 +55,7 @@ static void inverse_dispose(inverse *lists) {
 /* Breadth first, so that each cause lies on a shortest path to a change. */
 static void spread(idx_selection *selection, const idx_graph *graph, inverse *users, uint32_t first_change) {
     if (first_change == selection->changes.len) return;
-    if (!users->starts) *users = invert(graph, offsetof(idx_node, needs));
+    if (!users->starts) *users = invert(graph, false);
     br_ids queue = {0};
     for (uint32_t i = first_change; i < selection->changes.len; i++) BR_PUSH(queue, selection->changes.items[i]);
     for (uint32_t next = 0; next < queue.len; next++) {
@@ -97,7 +100,7 @@ static void add_companions(idx_selection *selection, const idx_graph *graph) {
         if (selection->verdicts[id].is_wanted) BR_PUSH(wanted, id);
     for (uint32_t id = 0; id < graph->nodes.len; id++)
         if (selection->verdicts[id].decision != IDX_SKIP) want_links(selection, graph, id, &wanted);
-    inverse providers = wanted.len ? invert(graph, offsetof(idx_node, provides)) : (inverse){0};
+    inverse providers = wanted.len ? invert(graph, true) : (inverse){0};
     for (uint32_t next = 0; next < wanted.len; next++) {
         uint32_t state = wanted.items[next];
         for (uint32_t i = providers.starts[state]; i < providers.starts[state + 1]; i++) {

@@ -38,7 +38,9 @@ class Project:
         return Result(seconds, done.returncode, set(results), failed)
 
     def tasks(self, command: str) -> list[dict[str, Any]]:
-        answer = subprocess.run([self.br, command, "--format", "json"], cwd=self.folder, capture_output=True, check=True)
+        answer = subprocess.run(
+            [self.br, command, "--format", "json"], cwd=self.folder, capture_output=True, check=True
+        )
         return json.loads(answer.stdout)["tasks"]
 
     def store(self) -> Path:
