@@ -158,10 +158,14 @@ static uint32_t property_node(reading *r, const fold_input *input) {
     fold_activity *activity = &f->activities.items[input->activity];
     r->name.len = 0;
     br_buf_printf(&r->name, "property %.*s", BR_FMT(input->name));
+    /* What a library sets by itself, such as a server's folder, it sets again for whoever needs it. */
+    if (input->kind == IDX_WRITE_PROPERTY && input->library != BR_NONE &&
+        (input->reader == BR_NONE || input->in_context))
+        return BR_NONE;
     if (input->kind == IDX_WRITE_PROPERTY) {
         uint32_t state = fold_node(f, IDX_STATE, br_buf_view(&r->name));
         *property = (written){.writer = input->activity, .journal = input->journal};
-        br_ids_add_new(&activity->sets_up, state);
+        if (input->library == BR_NONE) br_ids_add_new(&activity->sets_up, state);
         BR_PUSH(f->writes, (fold_write){state, input->activity, input->reader});
         return state;
     }
