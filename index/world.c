@@ -26,7 +26,7 @@ uint64_t idx_world_print(idx_world *world, idx_kind kind, br_str name) {
     return print;
 }
 
-static bool path_touched(const idx_world *world, const char *path, bool if_absent) {
+bool idx_path_touched(const idx_world *world, const char *path, bool if_absent) {
     struct stat status;
     if (stat(path, &status) != 0) return if_absent;
     struct timespec changed = status.st_ctim, started = world->started;
@@ -35,10 +35,10 @@ static bool path_touched(const idx_world *world, const char *path, bool if_absen
 
 bool idx_root_touched(const idx_world *world, const cf_resource *resource) {
     const cf_root *root = &world->program.classpath.roots.items[resource->root];
-    if (!root->is_folder) return path_touched(world, root->path, true);
+    if (!root->is_folder) return idx_path_touched(world, root->path, true);
     br_buf path = {0};
     cf_resource_path(&path, &world->program.classpath, resource);
-    bool touched = path_touched(world, br_buf_cstr(&path), true);
+    bool touched = idx_path_touched(world, br_buf_cstr(&path), true);
     br_buf_dispose(&path);
     return touched;
 }
@@ -54,7 +54,7 @@ bool idx_world_touched(idx_world *world, idx_kind kind, br_str name) {
     /* A folder's size is no part of its fingerprint. */
     struct stat status;
     bool is_exempt = kind == IDX_FILE_SIZE && stat(br_buf_cstr(&path), &status) == 0 && S_ISDIR(status.st_mode);
-    bool touched = !is_exempt && path_touched(world, br_buf_cstr(&path), false);
+    bool touched = !is_exempt && idx_path_touched(world, br_buf_cstr(&path), false);
     br_buf_dispose(&path);
     return touched;
 }

@@ -35,8 +35,18 @@ static bool is_write(idx_input kind) {
     return kind == IDX_CREATED_FILE || kind == IDX_REPLACED_FILE;
 }
 
+static bool was_touched(reading *r, br_str path) {
+    r->name.len = 0;
+    br_buf_str(&r->name, path);
+    return idx_path_touched(r->f->world, br_buf_cstr(&r->name), true);
+}
+
 static void list_written_paths(reading *r) {
     BR_EACH(input, r->f->inputs) {
+        /* A fixture that is opened for update, and left as it was, is still only an input. */
+        if (input->kind == IDX_REPLACED_FILE && br_map_get(&r->paths, input->name) == BR_NONE &&
+            !was_touched(r, input->name))
+            input->kind = IDX_FILE_PRESENCE;
         if (!is_write(input->kind)) continue;
         bool is_first = br_map_get(&r->paths, input->name) == BR_NONE;
         written_slot(r, &r->paths, input->name)->is_new |= is_first && input->kind == IDX_CREATED_FILE;

@@ -10,10 +10,12 @@ typedef struct {
     idx_selection *selection;
     const idx_graph *graph;
     idx_program *program;
-    uint8_t *budget_seen; /* by method: one more than the most edges that it was visited with */
-    uint32_t *writer_of;  /* by field: one more than the changed method that may write it */
-    br_ids visited;       /* from the current root */
-    br_ids reads;
+    uint8_t *budget_seen;         /* by method: one more than the most edges that it was visited with */
+    uint8_t *has_run;             /* by method, once it is asked */
+    uint32_t *writer_of;          /* by field: one more than the changed method that may write it */
+    br_ids visited;               /* from the current root */
+    br_ids reads, built, reached; /* static fields; the classes constructed, and those read from static fields */
+    br_ids changed_fields;
     uint32_t root;
     bool is_new_test;
 } search;
@@ -25,13 +27,14 @@ static void mark(search *s, uint32_t node, uint32_t writer) {
     BR_PUSH(s->selection->changes, node);
 }
 
-static uint32_t node_of(search *s, idx_kind kind, uint32_t method) {
-    return idx_graph_find(s->graph, kind, idx_member_name(s->program, &s->program->methods.items[method]));
-}
-
 static bool ran_as_it_is(search *s, uint32_t method) {
-    uint32_t node = node_of(s, IDX_METHOD, method);
-    return node != BR_NONE && s->selection->verdicts[node].change != IDX_CHANGED;
+    enum { UNASKED, RAN, DID_NOT };
+    if (s->has_run[method] == UNASKED) {
+        uint32_t node =
+            idx_graph_find(s->graph, IDX_METHOD, idx_member_name(s->program, &s->program->methods.items[method]));
+        s->has_run[method] = node != BR_NONE && s->selection->verdicts[node].change != IDX_CHANGED ? RAN : DID_NOT;
+    }
+    return s->has_run[method] == RAN;
 }
 
 /* `old = Locale.getDefault(); ...; Locale.setDefault(old)` leaves nothing behind. */
@@ -45,7 +48,7 @@ static void note_stores(search *s, const idx_effects *effects) {
     BR_EACH(store, effects->stores) {
         if (store->is_lazy) continue;
         if (store->state < s->program->fields.len) {
-            if (!s->writer_of[store->state]) s->writer_of[store->state] = s->root + 1;
+            BR_PUSH(s->changed_fields, store->state);
             continue;
         }
         br_str name = idx_state_name(s->program, store->state);
@@ -76,17 +79,22 @@ static void follow_use(search *s, steps *pending, const cf_reference *reference,
     }
     if (reference->kind == CF_GET_STATIC && s->is_new_test && target->member != BR_NONE)
         BR_PUSH(s->reads, target->member);
+    uint32_t held = reference->kind == CF_GET_STATIC
+                        ? idx_class_find(s->program, cf_type_class(reference->target.descriptor))
+                        : BR_NONE;
+    if (held != BR_NONE) br_ids_add_new(&s->reached, held);
     if (!cf_is_call(reference->kind)) return;
     follow(s, pending, target->member, budget);
     if (reference->kind == CF_CALL_VIRTUAL)
         BR_EACH(subtype, cls->subtypes)
             follow(s, pending, idx_member_declared(s->program, *subtype, target->signature), budget);
+    if (!br_str_is(reference->target.name, "<init>")) return;
+    br_ids_add_new(&s->built, target->cls);
     /* A new class's callbacks are called by code that we cannot read, such as a thread's. */
-    if (br_str_is(reference->target.name, "<init>"))
-        BR_EACH(method, idx_methods_of(s->program, target->cls))
-            if (idx_method_is_callback(s->program, target->cls, method) &&
-                !ran_as_it_is(s, idx_method_number(s->program, method)))
-                follow(s, pending, idx_method_number(s->program, method), budget);
+    BR_EACH(method, idx_methods_of(s->program, target->cls))
+        if (idx_method_is_callback(s->program, target->cls, method) &&
+            !ran_as_it_is(s, idx_method_number(s->program, method)))
+            follow(s, pending, idx_method_number(s->program, method), budget);
 }
 
 /* The name of a property is taken to be one of the string constants in the code that leads to its write. */
@@ -103,6 +111,15 @@ static void mark_named_properties(search *s) {
     }
 }
 
+/* Code that builds an object, and reads none of its kind from a static field, is taken to change only its own. */
+static bool changes_own_object(const search *s, uint32_t field) {
+    uint32_t owner = s->program->fields.items[field].cls;
+    bool is_own = false;
+    BR_EACH(cls, s->built) is_own |= idx_class_extends(s->program, *cls, owner);
+    BR_EACH(cls, s->reached) is_own &= !idx_class_extends(s->program, *cls, owner);
+    return is_own && !idx_state_is_static(s->program, field);
+}
+
 static void want_read_state(search *s) {
     BR_EACH(field, s->reads) {
         uint32_t state =
@@ -116,7 +133,7 @@ static void search_from(search *s, uint32_t root, bool is_new_test) {
     bool sets_property = false;
     s->root = root;
     s->is_new_test = is_new_test;
-    s->reads.len = s->visited.len = 0;
+    s->reads.len = s->built.len = s->reached.len = s->changed_fields.len = s->visited.len = 0;
     BR_PUSH(pending, (step){root, IDX_WRITER_EDGES});
     while (pending.len) {
         step next = pending.items[--pending.len];
@@ -130,11 +147,10 @@ static void search_from(search *s, uint32_t root, bool is_new_test) {
             follow_use(s, &pending, &effects->flow.items[i].reference, &effects->targets[i], next.budget);
         }
     }
-    if (sets_property) {
-        mark_named_properties(s);
-        /* The next root may reach the same helper with another name. */
-        BR_EACH(visited, s->visited) s->budget_seen[*visited] = 0;
-    }
+    if (sets_property) mark_named_properties(s);
+    BR_EACH(field, s->changed_fields)
+        if (!s->writer_of[*field] && !changes_own_object(s, *field)) s->writer_of[*field] = root + 1;
+    BR_EACH(visited, s->visited) s->budget_seen[*visited] = 0;
     want_read_state(s);
     free(pending.items);
 }
@@ -202,6 +218,7 @@ void idx_find_new_writers(idx_selection *selection, const idx_graph *graph, idx_
     if (start_up == BR_NONE || selection->verdicts[start_up].change != IDX_HOLDS) return; /* all tests run anyway */
     search s = {.selection = selection, .graph = graph, .program = &world->program, .root = BR_NONE};
     s.budget_seen = br_alloc(s.program->methods.len, sizeof *s.budget_seen);
+    s.has_run = br_alloc(s.program->methods.len, sizeof *s.has_run);
     s.writer_of = br_alloc(s.program->fields.len, sizeof *s.writer_of);
     uint32_t change_count = selection->changes.len;
     BR_EACH(candidate, question->candidates)
@@ -210,7 +227,11 @@ void idx_find_new_writers(idx_selection *selection, const idx_graph *graph, idx_
     for (uint32_t i = 0; i < change_count; i++) search_change(&s, &graph->nodes.items[selection->changes.items[i]]);
     if (s.root != BR_NONE) mark_fields(&s);
     free(s.budget_seen);
+    free(s.has_run);
     free(s.writer_of);
     free(s.visited.items);
     free(s.reads.items);
+    free(s.built.items);
+    free(s.reached.items);
+    free(s.changed_fields.items);
 }
