@@ -1,0 +1,9 @@
+package shop;
+
+final class Postage {
+    private Postage() {}
+
+    static String rate() {
+        return "flat fee";
+    }
+}

@@ -1,0 +1,9 @@
+package shop;
+
+final class Price {
+    private Price() {}
+
+    static String currency() {
+        return "euro";
+    }
+}
