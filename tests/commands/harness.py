@@ -87,8 +87,10 @@ class Project:
         assert done.status == 0, done.err
         return set(done.out.splitlines())
 
-    def test(self, *classes: str, options: tuple[str, ...] = (), **how) -> Done:
-        return self.run(*junit(*classes, options=options), **how)
+    def test(
+        self, *classes: str, options: tuple[str, ...] = (), env: dict[str, str] | None = None, stdin: str = ""
+    ) -> Done:
+        return self.run(*junit(*classes, options=options), env=env, stdin=stdin)
 
 
 def finish(process: subprocess.Popen, stdin: str = "") -> Done:

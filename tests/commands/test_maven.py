@@ -21,7 +21,7 @@ def take_reports(project: Project) -> set[str]:
 
 
 class Maven(Case):
-    def test_preview_then_filter(self):
+    def test_preview_then_filter(self) -> None:
         project = Project(DEMO)
         done = project.br(*MAVEN, "-Dshop.key=quince", env=QUICK | {"SHOP_KEY": "quince"})
         self.assertEqual(done.status, 0, done)

@@ -1,16 +1,16 @@
 """br select, br report and br index show, after runs under the bare agent."""
 
-from harness import CONSOLE, EVERY_TEST, FILE, POSTAGE, PRICE, Case, first_run, recorded, unrecorded
+from harness import CONSOLE, EVERY_TEST, FILE, POSTAGE, PRICE, Case, Done, Project, first_run, recorded, unrecorded
 
 
 class Select(Case):
-    def test_copy_at_another_path_selects_nothing(self):
+    def test_copy_at_another_path_selects_nothing(self) -> None:
         project = recorded()
         for form in ("text", "surefire", "gradle"):
             self.assertEqual(project.selected("--format", form), set())
         self.assert_ran(project.test(), set(), says="0 run, 4 skipped")
 
-    def test_each_format_names_the_affected_tests(self):
+    def test_each_format_names_the_affected_tests(self) -> None:
         project = recorded()
         project.edit_postage()
         project.write("stock.txt", "stocked ")
@@ -24,14 +24,14 @@ class Select(Case):
         self.assertEqual((task["mode"], task["total"], task["selected"]), ("SELECT", 4, 2))
         self.assertEqual({t["id"]: t["run"] for t in task["tests"]}, {t: t in (POSTAGE, FILE) for t in EVERY_TEST})
 
-    def test_select_leaves_the_index_alone(self):
+    def test_select_leaves_the_index_alone(self) -> None:
         project = recorded()
         project.edit_postage()
         before = project.index().read_bytes()
         self.assertEqual([project.selected(), project.selected()], [{POSTAGE}, {POSTAGE}])
         self.assertEqual(project.index().read_bytes(), before)
 
-    def test_explain_says_why_a_test_runs_or_is_skipped(self):
+    def test_explain_says_why_a_test_runs_or_is_skipped(self) -> None:
         project = recorded()
         project.edit_postage()
         self.assertRegex(project.br("select", "--explain").out, rf"\ARUN +{POSTAGE} .*Postage.rate.*changed.*\n\Z")
@@ -39,25 +39,25 @@ class Select(Case):
             project.br("select", "--explain", "ShopTest#price").out, rf"\ASKIP +{PRICE} .*passed at \d{{4}}-.*\n\Z"
         )
 
-    def test_unknown_test_is_refused(self):
+    def test_unknown_test_is_refused(self) -> None:
         done = recorded().br("select", "NoSuchTest")
         self.assertEqual((done.status, done.out), (2, ""))
         self.assertIn("NoSuchTest", done.err)
 
-    def test_filters_select_everything_before_the_first_run(self):
+    def test_filters_select_everything_before_the_first_run(self) -> None:
         project = unrecorded()
         self.assertEqual(project.selected("--format", "surefire"), {"*"})
         self.assertEqual(project.selected("--format", "gradle"), {"--tests=*"})
 
 
 class Report(Case):
-    def test_first_run_tracks(self):
+    def test_first_run_tracks(self) -> None:
         project, done = first_run()
         self.assertIn("TRACK", done.err)
         task = project.task("report")
         self.assertEqual((task["mode"], task["total"], task["selected"]), ("TRACK", 4, 4))
 
-    def test_counts_add_up_and_match_what_ran(self):
+    def test_counts_add_up_and_match_what_ran(self) -> None:
         project = recorded()
         project.edit_postage(breaks=True)
         project.write("stock.txt", "stocked ")
@@ -74,7 +74,7 @@ class Report(Case):
         self.assertNotIn(PRICE, text)
         self.assertRegex(project.br("report", "--explain").out, rf"SKIP +{PRICE}")
 
-    def test_absent_or_damaged_report_is_refused(self):
+    def test_absent_or_damaged_report_is_refused(self) -> None:
         self.assert_refused(unrecorded().br("report"), "no build")
         project = recorded()
         (report,) = project.root.glob(".blastradius/**/report.json")
@@ -83,7 +83,7 @@ class Report(Case):
 
 
 class IndexShow(Case):
-    def test_lists_claims_and_tombstones(self):
+    def test_lists_claims_and_tombstones(self) -> None:
         project = recorded()
         project.edit_postage(breaks=True)
         self.assert_ran(project.test(), {POSTAGE}, status=1)
@@ -92,7 +92,7 @@ class IndexShow(Case):
         self.assertIn(f"{POSTAGE}\ttombstone", shown)
         self.assertIn(f"{PRICE}\tclaim", shown)
 
-    def test_lists_the_inputs_of_a_named_test(self):
+    def test_lists_the_inputs_of_a_named_test(self) -> None:
         project = recorded()
         shown = project.br("index", "show", PRICE).out
         self.assertIn("shop/Price.currency", shown)
@@ -103,25 +103,25 @@ class IndexShow(Case):
 
 
 class AllAndOff(Case):
-    def test_all_runs_everything_and_finds_no_miss(self):
+    def test_all_runs_everything_and_finds_no_miss(self) -> None:
         self.assert_ran(recorded().test(env={"BR_ALL": "true"}), EVERY_TEST, says="would have skipped no failure")
 
-    def audited(self, typed: str):
+    def audited(self, typed: str) -> tuple[Project, Done]:
         project = unrecorded()
         self.assert_ran(project.test("shop.ConsoleTest"), {CONSOLE})
         return project, project.test("shop.ConsoleTest", env={"BR_ALL": "true"}, stdin=typed)
 
-    def test_audit_names_a_miss(self):
+    def test_audit_names_a_miss(self) -> None:
         project, done = self.audited("dollar")
         self.assert_ran(done, {CONSOLE}, status=1, says=f"would have skipped the failing {CONSOLE}")
         self.assertEqual(project.task("report")["would_miss"], [CONSOLE])
 
-    def test_audit_names_an_input_that_was_not_known(self):
+    def test_audit_names_an_input_that_was_not_known(self) -> None:
         _, done = self.audited("euro")
         self.assert_ran(done, {CONSOLE})
         self.assertRegex(done.err, rf"{CONSOLE} was not known to use .*Price.currency")
 
-    def test_off_runs_everything_and_records_nothing(self):
+    def test_off_runs_everything_and_records_nothing(self) -> None:
         project = unrecorded()
         self.assert_ran(project.test(env={"BR_OFF": "true"}), EVERY_TEST)
         self.assertFalse((project.root / ".blastradius").exists())

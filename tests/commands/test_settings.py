@@ -2,27 +2,27 @@
 
 import subprocess
 
-from harness import EVERY_TEST, FILE, POSTAGE, PRICE, SETTINGS, Case, recorded, unrecorded
+from harness import EVERY_TEST, FILE, POSTAGE, PRICE, SETTINGS, Case, Project, recorded, unrecorded
 
 CONF = ".blastradius.conf"
 
 
 class SettingsFile(Case):
-    def recorded_with(self, text: str):
+    def recorded_with(self, text: str) -> Project:
         project = unrecorded()
         project.write(CONF, text)
         self.assert_ran(project.test(), EVERY_TEST)
         self.assertEqual(project.selected(), set())
         return project
 
-    def test_always_runs_its_tests(self):
+    def test_always_runs_its_tests(self) -> None:
         project = recorded()
         project.write(CONF, "always = ShopTest#pr*\n")
         self.assert_ran(project.test(), {PRICE})
         self.assertEqual(project.selected("--always", "InputTest"), {PRICE, FILE, SETTINGS})
         self.assertEqual(project.selected(env={"BR_ALWAYS": "*#postage"}), {PRICE, POSTAGE})
 
-    def test_input_counts_for_every_test_or_those_of_its_heading(self):
+    def test_input_counts_for_every_test_or_those_of_its_heading(self) -> None:
         project = self.recorded_with("input = schema/**/*.sql\n[ShopTest]\ninput = rates.csv\n")
         project.write("schema/notes.txt", "no input")
         self.assertEqual(project.selected(), set())
@@ -31,13 +31,13 @@ class SettingsFile(Case):
         project.write("schema/v1/tables.sql", "create")
         self.assertEqual(project.selected(), EVERY_TEST)
 
-    def test_ignored_input_selects_nothing(self):
+    def test_ignored_input_selects_nothing(self) -> None:
         ignoring, heeding = self.recorded_with("ignore = stock.*, SHOP_REGION\n"), recorded()
         for project, expected in ((ignoring, set()), (heeding, {FILE, SETTINGS})):
             project.write("stock.txt", "sold out")
             self.assertEqual(project.selected(env={"SHOP_REGION": "north"}), expected)
 
-    def test_independent_program_frees_its_test(self):
+    def test_independent_program_frees_its_test(self) -> None:
         child = "shop.ChildTest#startsJvm"
         for text, expected in (("", {child}), ("independent = *java\n", set())):
             project = unrecorded()
@@ -46,7 +46,7 @@ class SettingsFile(Case):
             project.write("README", "news")
             self.assertEqual({test for test in project.selected() if test == child}, expected)
 
-    def test_spellings_that_editors_save(self):
+    def test_spellings_that_editors_save(self) -> None:
         project = recorded()
         for text in (
             "always = ShopTest\r\n",
@@ -62,7 +62,7 @@ class SettingsFile(Case):
                 project.write(CONF, text)
                 self.assertEqual(project.selected(), {POSTAGE, PRICE})
 
-    def test_mistake_names_the_file_and_line(self):
+    def test_mistake_names_the_file_and_line(self) -> None:
         project = recorded()
         for text, words in {
             "# ours\n\nalwyas = ShopTest\n": (":3:", "alwyas", "always"),
@@ -75,12 +75,12 @@ class SettingsFile(Case):
                 project.write(CONF, text)
                 self.assert_refused(project.br("select"), CONF + words[0], *words[1:])
 
-    def test_mistake_under_the_bare_agent_runs_everything(self):
+    def test_mistake_under_the_bare_agent_runs_everything(self) -> None:
         project = recorded()
         project.write(CONF, "alwyas = ShopTest\n")
         self.assert_ran(project.test(), EVERY_TEST, says=f"{CONF}:1:")
 
-    def test_flag_beats_variable_beats_file(self):
+    def test_flag_beats_variable_beats_file(self) -> None:
         project = recorded()
         project.write(CONF, "all = true\n")
         self.assertEqual(project.selected(), EVERY_TEST)
@@ -89,7 +89,7 @@ class SettingsFile(Case):
 
 
 class Values(Case):
-    def test_no_value_is_stored_and_a_change_is_still_seen(self):
+    def test_no_value_is_stored_and_a_change_is_still_seen(self) -> None:
         names = ("SHOP_REGION", "SHOP_TOKEN", "SHOP_UNREAD")
         env = {name: f"quince-variable-{name}" for name in names}
         options = tuple(f"-D{name}=quince-property-{name}" for name in names)

@@ -3,6 +3,7 @@
 import shutil
 import signal
 import struct
+import subprocess
 
 from harness import (
     CLASS_PATH,
@@ -11,6 +12,7 @@ from harness import (
     JDK,
     POSTAGE,
     Case,
+    Project,
     agent,
     await_line,
     finish,
@@ -33,7 +35,7 @@ def class_with_longest_method(name: bytes, text: bytes) -> bytes:
 
 
 class BadIndex(Case):
-    def test_unusable_index_runs_everything_once(self):
+    def test_unusable_index_runs_everything_once(self) -> None:
         for why, spoil in {
             "damaged": lambda stored: stored[:-9] + bytes([stored[-9] ^ 1]) + stored[-8:],
             "not an index": lambda stored: b"<html>404</html>",
@@ -49,7 +51,7 @@ class BadIndex(Case):
                 self.assertRegex(done.err, f"FALLBACK: .*{why}")
                 self.assertEqual(project.selected(), set())
 
-    def test_index_of_another_task_is_not_used(self):
+    def test_index_of_another_task_is_not_used(self) -> None:
         other, project = unrecorded(), recorded()
         (other.root / "classes").rename(other.root / "other")
         other.run(*(word.replace("classes:", "other:") for word in junit()))
@@ -58,7 +60,7 @@ class BadIndex(Case):
 
 
 class BadClasses(Case):
-    def test_class_too_large_to_rewrite_still_selects_its_test(self):
+    def test_class_too_large_to_rewrite_still_selects_its_test(self) -> None:
         project = unrecorded()
         project.write("classes/shop/Postage.class", class_with_longest_method(b"shop/Postage", b"flat fee"))
         done = project.test()
@@ -69,7 +71,7 @@ class BadClasses(Case):
         self.assertEqual(done.status, 1)
         self.assertIn(POSTAGE, done.ran)
 
-    def test_class_from_the_future_makes_any_change_run_everything(self):
+    def test_class_from_the_future_makes_any_change_run_everything(self) -> None:
         project = unrecorded()
         future = bytearray(class_with_longest_method(b"shop/Future", b"soon"))
         future[7] = 99
@@ -80,12 +82,12 @@ class BadClasses(Case):
 
 
 class Interruptions(Case):
-    def waiting(self, project):
+    def waiting(self, project: Project) -> subprocess.Popen:
         process = project.start(*junit("shop.ShopTest", "shop.ConsoleTest"))
         await_line(process, "waiting")
         return process
 
-    def test_killed_jvm_leaves_no_claim_for_its_open_test(self):
+    def test_killed_jvm_leaves_no_claim_for_its_open_test(self) -> None:
         project = unrecorded()
         process = self.waiting(project)
         process.kill()
@@ -95,14 +97,14 @@ class Interruptions(Case):
         self.assertIn(CONSOLE, done.ran)
         self.assert_ran(project.test("shop.ShopTest", "shop.ConsoleTest"), set())
 
-    def test_file_changed_during_the_run_voids_the_claim(self):
+    def test_file_changed_during_the_run_voids_the_claim(self) -> None:
         project = unrecorded()
         process = self.waiting(project)
         project.write("stock.txt", "sold out")
         self.assertEqual(finish(process).status, 0)
         self.assert_ran(project.test("shop.ShopTest", "shop.ConsoleTest"), {CONSOLE}, status=1)
 
-    def test_class_changed_during_the_run_voids_the_claim(self):
+    def test_class_changed_during_the_run_voids_the_claim(self) -> None:
         project = unrecorded()
         process = self.waiting(project)
         project.edit_postage(breaks=True)
@@ -113,25 +115,25 @@ class Interruptions(Case):
 
 
 class OtherJvms(Case):
-    def test_agent_named_twice_acts_once(self):
+    def test_agent_named_twice_acts_once(self) -> None:
         project = recorded()
         project.edit_postage()
         done = project.test(options=(agent(),))
         self.assert_ran(done, {POSTAGE})
         self.assertEqual(done.err.count("1 run, 3 skipped"), 1)
 
-    def test_child_jvm_with_our_options_is_silent_and_its_code_counts(self):
+    def test_child_jvm_with_our_options_is_silent_and_its_code_counts(self) -> None:
         project, child = unrecorded(), {"shop.ChildTest#startsJvm"}
         self.assert_ran(project.test("shop.ChildTest"), child)
         self.assert_ran(project.test("shop.ChildTest"), set())
         project.edit_postage(breaks=True)
         self.assert_ran(project.test("shop.ChildTest"), child, status=1, says="independent")
 
-    def test_jvm_without_tests_is_left_alone(self):
+    def test_jvm_without_tests_is_left_alone(self) -> None:
         project = unrecorded()
         done = project.run(str(JDK / "java"), agent(), "-cp", CLASS_PATH, "shop.ChildTest")
         self.assertEqual((done.status, done.out, done.err), (0, "8", ""))
         self.assertEqual(list(project.root.glob(".blastradius/**/*.index")), [])
 
-    def test_changed_jvm_option_runs_everything(self):
+    def test_changed_jvm_option_runs_everything(self) -> None:
         self.assert_ran(recorded().test(options=("-ea",)), EVERY_TEST, says="FALLBACK")

@@ -7,7 +7,7 @@ from harness import BR, Case, Project, agent, await_line, finish
 
 
 class Usage(Case):
-    def test_help_fits_one_screen_and_names_each_command(self):
+    def test_help_fits_one_screen_and_names_each_command(self) -> None:
         project = Project()
         text = project.br("--help").out
         self.assertLessEqual(len(text.splitlines()), 40)
@@ -17,7 +17,7 @@ class Usage(Case):
             done = project.br(*arguments)
             self.assertEqual((done.status, done.out, done.err), (0, text, ""))
 
-    def test_bad_usage_is_refused_in_one_line(self):
+    def test_bad_usage_is_refused_in_one_line(self) -> None:
         project = Project()
         for line, word in {
             "": "--help",
@@ -37,7 +37,7 @@ class Usage(Case):
             with self.subTest(line):
                 self.assert_refused(project.br(*line.split()), word)
 
-    def test_agent_prints_one_option_that_names_the_library(self):
+    def test_agent_prints_one_option_that_names_the_library(self) -> None:
         self.assertRegex(agent(), r"\A-agentpath:[^\n]+\Z")
         self.assertTrue(Path(agent().removeprefix("-agentpath:").split("=")[0]).is_file())
 
@@ -50,23 +50,23 @@ class Wrapping(Case):
         project.write("mvnw", f"#!/bin/sh\n{script}\n").chmod(0o755)
         return project
 
-    def test_unreached_extension_is_reported_and_the_status_stands(self):
+    def test_unreached_extension_is_reported_and_the_status_stands(self) -> None:
         for status in (0, 1, 42):
             done = self.project_with(f"exit {status}").br("./mvnw", "test")
             self.assertEqual((done.status, done.err.count("\n")), (status, 1))
             self.assertIn("never reached", done.err)
 
-    def test_stdin_stdout_and_arguments_pass(self):
+    def test_stdin_stdout_and_arguments_pass(self) -> None:
         done = self.project_with('cat; printf "[%s]" "$1" "$2"').br("./mvnw", "a b", "--help", stdin="typed\n")
         self.assertEqual(done.out, "typed\n[a b][--help]")
 
-    def test_off_leaves_the_command_line_alone(self):
+    def test_off_leaves_the_command_line_alone(self) -> None:
         project = self.project_with('echo "$@" "${BR_RUN-unset}"')
         done = project.br("--off", "./mvnw", "test")
         self.assertEqual((done.status, done.out, done.err), (0, "test unset\n", ""))
         self.assertIn("maven.ext.class.path", project.br("./mvnw", "test").out)
 
-    def test_signals_reach_the_build(self):
+    def test_signals_reach_the_build(self) -> None:
         project = self.project_with("trap 'exit 7' TERM; trap 'exit 8' USR1; echo ready; read -r _")
         for number, status in ((signal.SIGTERM, 7), (signal.SIGUSR1, 8)):
             process = project.start(BR, "./mvnw")
@@ -76,10 +76,10 @@ class Wrapping(Case):
             process.wait(60)
             self.assertEqual(finish(process).status, status)
 
-    def test_build_that_dies_of_a_signal_ends_br_with_it(self):
+    def test_build_that_dies_of_a_signal_ends_br_with_it(self) -> None:
         self.assertEqual(self.project_with("kill -TERM $$").br("./mvnw").status, -signal.SIGTERM)
 
-    def test_missing_build_has_the_shell_status(self):
+    def test_missing_build_has_the_shell_status(self) -> None:
         done = Project().br("./mvnw", "test")
         self.assertEqual(done.status, 127)
         self.assertIn("./mvnw", done.err)
