@@ -1,0 +1,72 @@
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.util.List;
+import java.util.function.IntSupplier;
+
+/** The unit tests compare this class with its namesake in ../before. A member's name says how the two differ. */
+public class Sample {
+    @Retention(RetentionPolicy.RUNTIME)
+    @interface Visible {
+        Class<?> type() default Object.class;
+
+        Thread.State state() default Thread.State.NEW;
+    }
+
+    @interface Invisible {}
+
+    static final int NEW_CONSTANT = 2;
+    static List<String> names;
+    Object kept;
+
+    // It renumbers the constants, lines, lambdas and anonymous classes that follow.
+    Object[] added() {
+        return new Object[] {"added", (IntSupplier) () -> 2, new Object() {}};
+    }
+
+    String same() {
+        return "same" + names.size();
+    }
+
+    IntSupplier sameLambda() {
+        return () -> 1;
+    }
+
+    Object sameAnonymous() {
+        return new Object() {};
+    }
+
+    String newLiteral() {
+        return "new";
+    }
+
+    int newCallee(int n) {
+        return Math.negateExact(n);
+    }
+
+    int newHandler(String text) {
+        try {
+            return Integer.parseInt(text);
+        } catch (RuntimeException e) {
+            return 0;
+        }
+    }
+
+    synchronized void newModifier() {}
+
+    void newThrows() throws Exception {}
+
+    @Visible(type = Integer.class, state = Thread.State.BLOCKED)
+    @Invisible
+    void newAnnotationValue() {}
+
+    void keepsEither(Object first, Object second, boolean which) {
+        Object chosen = which ? first : second;
+        kept = chosen;
+    }
+
+    String keepsResult(String text, String unused) {
+        String trimmed = text.trim();
+        names.add(trimmed);
+        return trimmed;
+    }
+}

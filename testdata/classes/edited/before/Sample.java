@@ -1,0 +1,67 @@
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.util.List;
+import java.util.function.IntSupplier;
+
+/** The unit tests compare this class with its namesake in ../after. A member's name says how the two differ. */
+public class Sample {
+    @Retention(RetentionPolicy.RUNTIME)
+    @interface Visible {
+        Class<?> type() default Object.class;
+
+        Thread.State state() default Thread.State.NEW;
+    }
+
+    @interface Invisible {}
+
+    static final int NEW_CONSTANT = 1;
+    static List<String> names;
+    Object kept;
+
+    String same() {
+        return "same" + names.size();
+    }
+
+    IntSupplier sameLambda() {
+        return () -> 1;
+    }
+
+    Object sameAnonymous() {
+        return new Object() {};
+    }
+
+    String newLiteral() {
+        return "old";
+    }
+
+    int newCallee(int n) {
+        return Math.abs(n);
+    }
+
+    int newHandler(String text) {
+        try {
+            return Integer.parseInt(text);
+        } catch (NumberFormatException e) {
+            return 0;
+        }
+    }
+
+    void newModifier() {}
+
+    void newThrows() {}
+
+    @Visible(type = String.class, state = Thread.State.BLOCKED)
+    @Invisible
+    void newAnnotationValue() {}
+
+    void keepsEither(Object first, Object second, boolean which) {
+        Object chosen = which ? first : second;
+        kept = chosen;
+    }
+
+    String keepsResult(String text, String unused) {
+        String trimmed = text.trim();
+        names.add(trimmed);
+        return trimmed;
+    }
+}
