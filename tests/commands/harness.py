@@ -116,8 +116,12 @@ def junit(*classes: str, options: tuple[str, ...] = ()) -> list[str]:
     return [*java, "-cp", CLASS_PATH, "org.junit.runner.JUnitCore", *(classes or USUAL_CLASSES)]
 
 
-def unrecorded() -> Project:
+def unrecorded(*classes: str) -> Project:
+    """It holds only these test classes, since br takes any other for a new one."""
     project = Project(BUILD / "tests" / "commands" / "project")
+    for path in project.root.glob("classes/shop/*Test.class"):
+        if f"shop.{path.stem}" not in (classes or USUAL_CLASSES):
+            path.unlink()
     project.write("stock.txt", "stocked")
     return project
 

@@ -107,7 +107,7 @@ class AllAndOff(Case):
         self.assert_ran(recorded().test(env={"BR_ALL": "true"}), EVERY_TEST, says="would have skipped no failure")
 
     def audited(self, typed: str) -> tuple[Project, Done]:
-        project = unrecorded()
+        project = unrecorded("shop.ConsoleTest")
         self.assert_ran(project.test("shop.ConsoleTest"), {CONSOLE})
         return project, project.test("shop.ConsoleTest", env={"BR_ALL": "true"}, stdin=typed)
 

@@ -40,11 +40,11 @@ class SettingsFile(Case):
     def test_independent_program_frees_its_test(self) -> None:
         child = "shop.ChildTest#startsJvm"
         for text, expected in (("", {child}), ("independent = *java\n", set())):
-            project = unrecorded()
+            project = unrecorded("shop.ChildTest")
             project.write(CONF, text)
             self.assert_ran(project.test("shop.ChildTest"), {child})
             project.write("README", "news")
-            self.assertEqual({test for test in project.selected() if test == child}, expected)
+            self.assertEqual(project.selected(), expected)
 
     def test_spellings_that_editors_save(self) -> None:
         project = recorded()

@@ -88,7 +88,7 @@ class Interruptions(Case):
         return process
 
     def test_killed_jvm_leaves_no_claim_for_its_open_test(self) -> None:
-        project = unrecorded()
+        project = unrecorded("shop.ShopTest", "shop.ConsoleTest")
         process = self.waiting(project)
         process.kill()
         self.assertEqual(finish(process).status, -signal.SIGKILL)
@@ -98,14 +98,14 @@ class Interruptions(Case):
         self.assert_ran(project.test("shop.ShopTest", "shop.ConsoleTest"), set())
 
     def test_file_changed_during_the_run_voids_the_claim(self) -> None:
-        project = unrecorded()
+        project = unrecorded("shop.ShopTest", "shop.ConsoleTest")
         process = self.waiting(project)
         project.write("stock.txt", "sold out")
         self.assertEqual(finish(process).status, 0)
         self.assert_ran(project.test("shop.ShopTest", "shop.ConsoleTest"), {CONSOLE}, status=1)
 
     def test_class_changed_during_the_run_voids_the_claim(self) -> None:
-        project = unrecorded()
+        project = unrecorded("shop.ShopTest", "shop.ConsoleTest")
         process = self.waiting(project)
         project.edit_postage(breaks=True)
         self.assertEqual(finish(process).status, 0)
@@ -123,14 +123,14 @@ class OtherJvms(Case):
         self.assertEqual(done.err.count("1 run, 3 skipped"), 1)
 
     def test_child_jvm_with_our_options_is_silent_and_its_code_counts(self) -> None:
-        project, child = unrecorded(), {"shop.ChildTest#startsJvm"}
+        project, child = unrecorded("shop.ChildTest"), {"shop.ChildTest#startsJvm"}
         self.assert_ran(project.test("shop.ChildTest"), child)
         self.assert_ran(project.test("shop.ChildTest"), set())
         project.edit_postage(breaks=True)
         self.assert_ran(project.test("shop.ChildTest"), child, status=1, says="independent")
 
     def test_jvm_without_tests_is_left_alone(self) -> None:
-        project = unrecorded()
+        project = unrecorded("shop.ChildTest")
         done = project.run(str(JDK / "java"), agent(), "-cp", CLASS_PATH, "shop.ChildTest")
         self.assertEqual((done.status, done.out, done.err), (0, "8", ""))
         self.assertEqual(list(project.root.glob(".blastradius/**/*.index")), [])
