@@ -43,7 +43,7 @@ typedef enum {
     /* Scopes */
     IDX_START_UP,
     IDX_SET_UP,
-    IDX_DISCOVERY,
+    IDX_DISCOVERY, /* by class; "" is what the frameworks read to find tests, which counts for rosters only */
     IDX_SPRING_CONTEXT,
     IDX_LIBRARY, /* a jar, with what its code read and may have kept; named as IDX_JAR */
     IDX_STATE,   /* what filled a field; for an instance field, "<field> in <the scope that built the object>" */

@@ -155,6 +155,8 @@ void ag_rewrite_loaded_classes(JNIEnv *env) {
     jint count = 0, wanted = 0;
     jclass *classes = NULL;
     if (!AG_JVMTI(GetLoadedClasses, &count, &classes)) ag_trouble("the JVM would not list its classes");
+    (*env)->EnsureLocalCapacity(env, count + 1); /* only for -Xcheck:jni, which counts them */
+    ag_forget_exception(env);
     br_buf name = {0};
     for (jint i = 0; i < count; i++) {
         name.len = 0;

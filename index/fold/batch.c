@@ -42,7 +42,8 @@ void fold_batch_dispose(fold_batch *batch) {
 void fold_walker_load(fold_walker *walker, fold_batch *batch) {
     unload(walker);
     walker->batch = batch;
-    BR_EACH(hit, batch->hits) walker->ran[hit->method] = hit->mask;
+    if (batch)
+        BR_EACH(hit, batch->hits) walker->ran[hit->method] = hit->mask;
 }
 
 static void find_orphans(const fold_walker *walker) {
@@ -72,7 +73,8 @@ void fold_walk(fold_walker *walker, uint32_t method, uint64_t mask) {
         uint32_t caller = walker->pending.items[next];
         uint64_t reached = walker->reached[caller];
         BR_EACH(call, walker->f->methods[caller].callees) reach(walker, call->method, reached);
-        if (!walker->f->methods[caller].may_reflect || !(reached & ~walker->reflected)) continue;
+        if (walker->ignores_orphans || !walker->f->methods[caller].may_reflect || !(reached & ~walker->reflected))
+            continue;
         if (!walker->batch->has_orphans) find_orphans(walker);
         walker->reflected |= reached;
         BR_EACH(orphan, walker->batch->orphans) reach(walker, orphan->method, orphan->mask & reached);

@@ -38,6 +38,7 @@ typedef struct {
     uint64_t *ran, *reached; /* by method */
     br_ids reach;            /* the methods with a bit in `reached` */
     br_ids pending;
+    bool ignores_orphans;
     uint64_t reflected; /* the activities whose orphans are reached */
 } fold_walker;
 
@@ -48,6 +49,7 @@ void fold_walker_init(fold_walker *walker, folding *f);
 void fold_walker_dispose(fold_walker *walker);
 void fold_batch_init(fold_batch *batch, fold_walker *walker, const uint32_t *activities, uint32_t size);
 void fold_batch_dispose(fold_batch *batch);
+/* NULL loads none. */
 void fold_walker_load(fold_walker *walker, fold_batch *batch);
 
 /* Adds `method` and all that ran below it to the reach. */

@@ -127,6 +127,19 @@ static void add_use(resolver *r, uint32_t caller, uint32_t use, const cf_referen
             fold_add_call(f, caller, use, *method);
 }
 
+/* JUnit 3's tests, and TestNG's under a class's annotation, have none of their own. */
+static void mark_entries(folding *f, const fold_activity *test) {
+    uint32_t cls = fold_node_of(f, test)->kind == IDX_RECORD ? idx_class_find(f->program, test->class_name) : BR_NONE;
+    if (cls == BR_NONE) return;
+    BR_EACH(ancestor, f->program->classes.items[cls].lineage)
+        BR_EACH(method, idx_methods_of(f->program, *ancestor)) {
+            br_str name = method->member->name;
+            if (test->method.len ? br_str_eq(name, test->method)
+                                 : br_str_starts_any(name, BR_ANY("test", "setUp", "tearDown")))
+                f->methods[idx_method_number(f->program, method)].is_entry = true;
+        }
+}
+
 void fold_calls(folding *f) {
     idx_program *program = f->program;
     resolver r = {.f = f, .to_string = idx_name_signature(BR_S(".toString()Ljava/lang/String;"))};
@@ -141,9 +154,9 @@ void fold_calls(folding *f) {
     for (uint32_t method = 0; method < program->methods.len; method++) {
         if (!f->methods[method].ran) continue;
         const idx_member *entry = &program->methods.items[method];
-        f->methods[method].is_entry = br_str_is(entry->member->name, "<init>")
-                                          ? idx_class_is_test_code(program, entry->cls)
-                                          : idx_method_is_entry(program, entry);
+        f->methods[method].is_entry |= br_str_is(entry->member->name, "<init>")
+                                           ? idx_class_is_test_code(program, entry->cls)
+                                           : idx_method_is_entry(program, entry);
         const idx_effects *effects = idx_method_effects(program, method);
         bool formats = effects->flow.formats;
         for (uint32_t i = 0; i < effects->flow.len; i++) {
@@ -154,6 +167,7 @@ void fold_calls(folding *f) {
         if (formats && !idx_method_flow(program, method)->flow.throws)
             BR_EACH(callee, to_strings) fold_add_call(f, method, BR_NONE, *callee);
     }
+    BR_EACH(activity, f->activities) mark_entries(f, activity);
     BR_EACH(call, f->woven_calls) fold_add_call(f, call->from, BR_NONE, call->to);
     fold_table_dispose(&r.virtuals);
     fold_lambda_calls(f);

@@ -107,7 +107,4 @@ void fold_claims(folding *f) {
         if (kind == IDX_SET_UP || (kind == IDX_RECORD && (activity->started || !activity->dropped)))
             link_shapes(f, activity);
     }
-    /* Only a claim is ever checked, so nothing else needs its inputs kept. */
-    BR_EACH(node, f->graph->nodes)
-        if (node->kind == IDX_RECORD && node->standing != IDX_CLAIM) node->needs.len = 0;
 }

@@ -6,7 +6,8 @@ enum { MOST_CALLERS_UP = 6 };
 void fold_ask(fold_sharing *s, fold_fill fill) {
     if (!fill.mask) return;
     const uint32_t key[] = {fill.scope, fill.method, (uint32_t)(s->walker.batch - s->batches.items),
-                            (uint32_t)fill.reach.parameters << 1 | fill.reach.with_callers};
+                            (uint32_t)fill.reach.parameters << 2 | (uint32_t)fill.reach.is_doubtful << 1 |
+                                fill.reach.with_callers};
     uint32_t *place = br_map_slot(&s->filled, BR_KEY(key));
     if (*place == BR_NONE) {
         *place = s->filled_masks.len;
@@ -111,6 +112,10 @@ static void climb_from(climb *c, uint32_t method, uint64_t parameters, unsigned 
 }
 
 static void run_fill(fold_sharing *s, const fold_fill *fill) {
+    fold_scope *scope = &s->scopes.items[fill->scope];
+    /* A setter's object is replaced by each test that sets it, and a doubt must not breed more doubts. */
+    scope->shares_objects |= !fill->reach.is_doubtful && s->f->graph->nodes.items[scope->node].kind != IDX_SETTERS;
+    s->walker.ignores_orphans = fill->reach.is_doubtful;
     if (fill->reach.without_callees)
         idx_graph_link(s->f->graph, s->scopes.items[fill->scope].node, fold_body_node(s->f, fill->method));
     else
@@ -136,9 +141,11 @@ static void join_reach(fold_sharing *s, uint32_t id) {
     fold_walker_forget(walker);
 }
 
+/* Doubtful fills come last, since a method that one has reached is not walked again. */
 static int by_scope(const void *left, const void *right) {
     const fold_fill *a = left, *b = right;
-    return (a->scope > b->scope) - (a->scope < b->scope);
+    return a->scope == b->scope ? a->reach.is_doubtful - b->reach.is_doubtful
+                                : (a->scope > b->scope) - (a->scope < b->scope);
 }
 
 void fold_run_fills(fold_sharing *s) {

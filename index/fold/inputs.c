@@ -241,6 +241,17 @@ static bool library_may_keep(const folding *f, const fold_input *input, const id
     return node->kind != IDX_STATE && input->kind != IDX_FILE_STATUS;
 }
 
+/* What is read at start-up with no project code behind it, if it only decides which tests there are. */
+static bool is_search_for_tests(const folding *f, const fold_input *input) {
+    if (input->activity != FOLD_START_UP || input->reader != BR_NONE || (input->flags & IDX_KEPT_BY_JDK)) return false;
+    br_str name;
+    if (input->kind > IDX_FILE_PRESENCE || cf_classpath_locate(&name, &f->program->classpath, input->name) == BR_NONE)
+        return false;
+    const cf_resource *found = cf_classpath_find(&f->program->classpath, name);
+    /* What a library reads still counts for the tests that use that library. */
+    return input->library != BR_NONE || !found || found->is_folder || br_str_ends(name, ".class");
+}
+
 void fold_inputs(folding *f) {
     reading r = {.f = f};
     list_written_paths(&r);
@@ -251,8 +262,11 @@ void fold_inputs(folding *f) {
             node = fold_node(f, IDX_JAR, f->graph->nodes.items[node].name);
         if (node == BR_NONE) continue;
         bool is_for_all = (input->flags & IDX_KEPT_BY_JDK) && f->graph->nodes.items[node].kind != IDX_STATE;
-        BR_PUSH(f->activities.items[is_for_all ? FOLD_START_UP : input->activity].reads,
-                (fold_read){node, is_for_all ? BR_NONE : input->reader});
+        if (is_search_for_tests(f, input))
+            idx_graph_link(f->graph, fold_node(f, IDX_DISCOVERY, BR_S("")), node);
+        else
+            BR_PUSH(f->activities.items[is_for_all ? FOLD_START_UP : input->activity].reads,
+                    (fold_read){node, is_for_all ? BR_NONE : input->reader});
         if (library_may_keep(f, input, &f->graph->nodes.items[node]))
             idx_graph_link(f->graph, fold_probe_node(f, input->library), node);
     }

@@ -60,7 +60,8 @@ static bool define(replay *r, const idx_event *event) {
     fold_activity *activity = &r->f->activities.items[id];
     if (id == known && !is_scope(kind)) {
         activity->parent = event->other < r->activities.len ? r->activities.items[event->other] : FOLD_START_UP;
-        activity->flags = event->flags | (r->f->activities.items[activity->parent].flags & IDX_PINNED);
+        activity->flags = (event->flags & (IDX_UNKNOWN_ENGINE | IDX_PINNED | IDX_WHOLE_CLASS)) |
+                          (r->f->activities.items[activity->parent].flags & IDX_PINNED);
         activity->class_name = event->class_name;
         activity->method = event->method;
         activity->chain = event->chain;

@@ -41,6 +41,7 @@ static void write_roster(folding *f, br_str name, const tally *found, bool keeps
     node->standing = IDX_CLAIM;
     BR_EACH(id, found->tests) BR_PUSH(node->links, f->activities.items[*id].node);
     idx_graph_link(f->graph, roster, f->activities.items[FOLD_START_UP].node);
+    idx_graph_link(f->graph, roster, fold_node(f, IDX_DISCOVERY, BR_S("")));
     idx_graph_link(f->graph, roster, fold_node(f, IDX_FILTER, BR_S("")));
     need_shapes(f, roster, name);
     /* A suite's members decide its roster too, and so does whatever a member ran to list its tests. */

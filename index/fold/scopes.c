@@ -21,7 +21,8 @@ static bool is_fixture(const folding *f, uint32_t id) {
     uint32_t cls = idx_class_find(f->program, br_str_before(node->name, '.'));
     if (node->kind == IDX_INIT || node->kind == IDX_STATE)
         return cls != BR_NONE && idx_class_is_test_code(f->program, cls);
-    return node->kind == IDX_SET_UP || node->kind == IDX_DISCOVERY;
+    uint32_t activity = br_map_get(&f->activity_of, BR_KEY(id));
+    return node->kind == IDX_DISCOVERY || (node->kind == IDX_SET_UP && f->activities.items[activity].class_name.len);
 }
 
 uint32_t fold_scope_for(fold_sharing *s, uint32_t node) {
@@ -171,19 +172,25 @@ void fold_sharing_dispose(fold_sharing *s) {
     fold_walker_dispose(&s->walker);
 }
 
+static bool keeps_instance(const fold_sharing *s, const fold_scope *scope, uint32_t cls) {
+    if (!scope->kept.everything) return br_ids_contain(&scope->kept.parts, cls);
+    /* A test's instance is shared only by the tests of its own class. */
+    return scope->is_fixture || !idx_class_is_test_code(s->f->program, cls);
+}
+
 void fold_survey_scopes(fold_sharing *s) {
     idx_program *program = s->f->program;
     BR_EACH(scope, s->scopes) {
         if (scope->members.len == scope->members_seen) continue;
         br_ids_normalize(&scope->members);
-        if (scope->members.len == scope->members_seen) continue;
+        if (scope->members.len == scope->members_seen || (scope->activity == BR_NONE && !scope->shares_objects))
+            continue;
         scope->members_seen = scope->members.len;
         fold_retain_built(&scope->kept, program, &scope->members);
         if (!fold_retains_any(&scope->kept)) continue;
         BR_EACH(member, scope->members) {
             const idx_member *method = &program->methods.items[*member];
-            if (br_str_is(method->member->name, "<init>") &&
-                (scope->kept.everything || br_ids_contain(&scope->kept.parts, method->cls)))
+            if (br_str_is(method->member->name, "<init>") && keeps_instance(s, scope, method->cls))
                 s->grew |= br_ids_add_new(&s->classes[method->cls].builders, scope->origin);
             BR_EACH(source, s->static_sources[*member])
                 if (fold_retentions_meet(&scope->kept, &s->scopes.items[*source].kept, program))
@@ -220,6 +227,13 @@ void fold_sharing_load(fold_sharing *s, fold_batch *batch) {
     for (uint32_t bit = 0; bit < batch->size; bit++) receive_surroundings(s, bit, &pending);
     BR_EACH(hit, batch->reading)
         BR_EACH(source, s->static_sources[hit->method]) receive(s, *source, hit->mask, &pending);
+    /* Whoever assigns a static field afresh has no use for the object that was there. */
+    BR_EACH(hit, batch->storing)
+        BR_EACH(store, s->f->program->methods.items[hit->method].effects->stores)
+            if (store->is_setter && idx_state_is_static(s->f->program, store->state)) {
+                uint32_t scope = fold_static_scope(s, store->state);
+                s->scopes.items[scope].receivers &= ~hit->mask;
+            }
     BR_EACH(use, batch->classes) {
         fold_class *cls = &s->classes[use->cls];
         cls->constructed = use->constructed;

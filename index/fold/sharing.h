@@ -13,7 +13,8 @@ typedef struct {
     uint32_t node;
     uint32_t origin; /* the scope through which the objects that it builds are reached: mostly itself */
     uint32_t activity;
-    bool is_fixture; /* it belongs to some tests, not to the code under test */
+    bool shares_objects; /* else what it builds is not followed */
+    bool is_fixture;     /* it belongs to some tests, not to the code under test */
     fold_retention kept;
     br_ids members; /* methods */
     uint32_t members_seen;
@@ -33,6 +34,7 @@ typedef struct {
     uint64_t parameters;
     bool with_callers; /* they decide whether the store happens at all */
     bool without_callees;
+    bool is_doubtful; /* the object may be the activity's own */
 } fold_reach;
 
 typedef struct {

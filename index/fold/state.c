@@ -7,7 +7,8 @@ enum { MOST_ROUNDS = 12 };
 
 static fold_reach reach_of(const idx_store *store, bool is_certain) {
     uint64_t parameters = is_certain ? store->feeds & CF_PARAMETERS : 0;
-    return (fold_reach){.parameters = parameters, .with_callers = is_certain && !store->is_lazy};
+    return (fold_reach){
+        .parameters = parameters, .with_callers = is_certain && !store->is_lazy, .is_doubtful = !is_certain};
 }
 
 /* Calls `visit` for each scope that a store fills, with the activities that fill it and those that certainly do. */

@@ -65,6 +65,8 @@ bool idx_class_has_tests(const idx_program *program, uint32_t cls) {
 }
 
 bool idx_class_is_test_code(const idx_program *program, uint32_t cls) {
+    const cf_class *file = &program->classes.items[cls].file;
+    if (cf_annotated_with(file, file->attributes, BR_ANY("org/testng/annotations/Test"))) return true;
     return has_annotated(program, cls, is_framework_annotation);
 }
 

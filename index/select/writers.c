@@ -2,6 +2,7 @@
  * The New writer rule. Changed code has not run yet, so no record says what it will write. We read that from the code,
  * as far as IDX_WRITER_EDGES calls into methods that have run before, and to any depth through those that have not.
  */
+#include "classfile/annotations.h"
 #include "index/program/effects.h"
 #include "index/program/library_calls.h"
 #include "index/select/select.h"
@@ -164,8 +165,11 @@ static void search_unrun(search *s, uint32_t cls, bool (*is_wanted)(const idx_pr
 }
 
 static bool starts_a_test(const idx_program *program, const idx_member *method) {
+    const cf_class *file = idx_file_of(program, method);
     return method->member->name.ptr[0] == '<' || br_str_starts(method->member->name, "test") ||
-           br_str_is_any(method->member->name, BR_ANY("setUp", "tearDown")) || idx_method_is_entry(program, method);
+           br_str_is_any(method->member->name, BR_ANY("setUp", "tearDown")) || idx_method_is_entry(program, method) ||
+           ((method->member->access & CF_ACC_PUBLIC) &&
+            cf_annotated_with(file, file->attributes, BR_ANY("org/testng/annotations/Test")));
 }
 
 static bool is_initialiser(const idx_program *program, const idx_member *method) {

@@ -230,9 +230,11 @@ static void after_listeners(ag_hook_call *call) {
     announced_result = NULL;
 }
 
+/* A SkipException passes here too, wrapped by reflection. */
 static void on_set_up_failure(ag_hook_call *call) {
-    (void)call;
-    if (is_active()) ag_outcome(ag_node_current() == BR_NONE ? suite : ag_node_current(), IDX_FAILED);
+    jobject cause = AG_GET(call->env, call->first, "getCause", "Ljava/lang/Throwable;");
+    idx_outcome outcome = AG_ASK(call->env, cause ? cause : call->first, "isSkip") ? IDX_ABORTED : IDX_FAILED;
+    if (is_active()) ag_outcome(ag_node_current() == BR_NONE ? suite : ag_node_current(), outcome);
 }
 
 #define WORKER_ROWS(worker)                                                                                            \
@@ -241,7 +243,9 @@ static void on_set_up_failure(ag_hook_call *call) {
         worker, "invokeAfterClassMethods", "(" TEST_CLASS, on_class_methods, 1, .leave = after_bracket                 \
     }
 #define INVOKER_ROWS(invoker, optional)                                                                                \
-    {invoker, "handleConfigurationFailure", "(", on_set_up_failure, .is_optional = (optional)},                        \
+    {                                                                                                                  \
+        invoker, "handleConfigurationFailure", "(Ljava/lang/Throwable;", on_set_up_failure,                            \
+        1,       .is_optional = (optional)},                                                                           \
         {invoker,                                                                                                      \
          "invokeBeforeGroupsConfigurations",                                                                           \
          "(",                                                                                                          \
