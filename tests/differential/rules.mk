@@ -20,7 +20,7 @@ differential: all $(DIFFERENTIAL)/driver/Differential.class
 test-differential: differential
 	$(RUN_DIFFERENTIAL) --seed 1 --edits 40 --series 20
 	$(RUN_DIFFERENTIAL) --seed 3 --edits 5 --framework jupiter
-	$(RUN_DIFFERENTIAL) --seed 1 --edits 10 --sabotage withhold | grep -q MISS
+	$(RUN_DIFFERENTIAL) --seed 1 --edits 20 --sabotage withhold | grep -q MISS
 	$(RUN_DIFFERENTIAL) --seed 1 --edits 1 --sabotage select | grep -q NEEDLESS
 
 test-differential-all: differential

@@ -119,6 +119,8 @@ final class Series {
             tally.spurious++;
             return "SPURIOUS: only the run under br fails " + spurious;
         }
+        // br would rightly select for the edit that was kept from it.
+        if (options.sabotage == Options.Sabotage.WITHHOLD) return null;
         Set<String> needless = edit.effect() == Editor.Effect.NONE ? without(selected.keySet(), leftToRun) : Set.of();
         if (needless.isEmpty()) needless = needlessReruns();
         if (needless.isEmpty()) return null;
