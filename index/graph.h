@@ -76,7 +76,7 @@ typedef struct {
     br_str id;      /* pkg.Class#method */
     uint32_t executions, run;
     uint64_t micros;
-    br_ids links;    /* the state that a test relies on others to set up; a roster's tests */
+    br_ids links;    /* the tests that a test relies on, and state whose providers it does; a roster's tests */
     br_ids provides; /* the state that a test sets up */
 } idx_node;
 

@@ -33,6 +33,15 @@ bool idx_path_touched(const idx_world *world, const char *path, bool if_absent) 
     return changed.tv_sec != started.tv_sec ? changed.tv_sec > started.tv_sec : changed.tv_nsec > started.tv_nsec;
 }
 
+bool idx_path_is_folder(br_str path) {
+    br_buf copy = {0};
+    struct stat status;
+    br_buf_str(&copy, path);
+    bool is_folder = stat(br_buf_cstr(&copy), &status) == 0 && S_ISDIR(status.st_mode);
+    br_buf_dispose(&copy);
+    return is_folder;
+}
+
 bool idx_root_touched(const idx_world *world, const cf_resource *resource) {
     const cf_root *root = &world->program.classpath.roots.items[resource->root];
     if (!root->is_folder) return idx_path_touched(world, root->path, true);
@@ -52,8 +61,7 @@ bool idx_world_touched(idx_world *world, idx_kind kind, br_str name) {
     br_buf path = {0};
     idx_file_path(&path, world, name);
     /* A folder's size is no part of its fingerprint. */
-    struct stat status;
-    bool is_exempt = kind == IDX_FILE_SIZE && stat(br_buf_cstr(&path), &status) == 0 && S_ISDIR(status.st_mode);
+    bool is_exempt = kind == IDX_FILE_SIZE && idx_path_is_folder(br_buf_view(&path));
     bool touched = !is_exempt && idx_path_touched(world, br_buf_cstr(&path), false);
     br_buf_dispose(&path);
     return touched;

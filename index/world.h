@@ -47,6 +47,7 @@ void idx_world_dispose(idx_world *world);
 uint64_t idx_world_print(idx_world *world, idx_kind kind, br_str name);
 /* Whether a file or resource was changed on disk after `started`. */
 bool idx_world_touched(idx_world *world, idx_kind kind, br_str name);
+bool idx_path_is_folder(br_str path);
 bool idx_path_touched(const idx_world *world, const char *path, bool if_absent);
 bool idx_root_touched(const idx_world *world, const cf_resource *resource);
 

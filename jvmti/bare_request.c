@@ -57,7 +57,7 @@ void ag_describe_jvm(br_buf *message) {
 }
 
 void ag_describe_properties(br_buf *message, JNIEnv *env) {
-    bool was_muted = ag_inputs_mute(true);
+    ag_inputs_mute();
     jclass system = ag_find_class(env, "java/lang/System");
     jmethodID getter =
         system ? (*env)->GetStaticMethodID(env, system, "getProperties", "()Ljava/util/Properties;") : NULL;
@@ -71,5 +71,5 @@ void ag_describe_properties(br_buf *message, JNIEnv *env) {
     }
     br_message_add(message, "select", BR_S("yes"));
     br_buf_dispose(&text);
-    ag_inputs_mute(was_muted);
+    ag_inputs_unmute();
 }

@@ -1,6 +1,7 @@
 #include "jvmti/hooks.h"
 
 #include "common/hash.h"
+#include "jvmti/inputs.h"
 #include "jvmti/java.h"
 #include "jvmti/recorder.h"
 #include "jvmti/table.h"
@@ -13,6 +14,7 @@ static const ag_hook *const TABLES[] = {AG_FILE_HOOKS,   AG_INPUT_HOOKS,  AG_OUT
 /* Written once, before the load hook is on. */
 static const ag_hook *rows[MOST_HOOKS];
 static ag_table ranges_by_class;
+static uint32_t file_hook_count; /* they come first */
 
 void ag_hooks_init(void) {
     uint32_t count = 0;
@@ -26,6 +28,7 @@ void ag_hooks_init(void) {
             ag_table_get(&range, &ranges_by_class, key);
             if (!ag_table_put(&ranges_by_class, key, range + 1)) ag_trouble("the agent ran out of memory");
             rows[count++] = row;
+            file_hook_count += TABLES[table] == AG_FILE_HOOKS;
         }
 }
 
@@ -61,7 +64,8 @@ static const ag_hook *row_of(jint hook) {
 }
 
 static void run(ag_hook_call *call, void (*handler)(ag_hook_call *call)) {
-    if (!handler) return;
+    bool is_file_hook = call->hook < file_hook_count;
+    if (!handler || (is_file_hook && ag_inputs_are_muted())) return;
     if (!ag_push_frame(call->env)) {
         ag_trouble("the agent ran out of memory");
         return;

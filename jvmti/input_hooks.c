@@ -44,6 +44,12 @@ static void on_load_class(ag_hook_call *call) {
         ag_probes_mark(probe);
     else if (can_change(name))
         ag_input(call->env, IDX_FIND_CLASS, name);
+    ag_inputs_mute();
+}
+
+static void after_load_class(ag_hook_call *call) {
+    (void)call;
+    ag_inputs_unmute();
 }
 
 /* Frameworks reflect on test classes without end. The fold covers those by the rule for a test's own class. */
@@ -84,12 +90,12 @@ const ag_hook AG_INPUT_HOOKS[] = {
     /* These answer from a cache of their own after the first time. */
     REFLECTION_ROW("privateGetPublicFields", CF_FIELDS, ),
     REFLECTION_ROW("privateGetPublicMethods", CF_METHODS, ),
-    {BUILT_IN, "loadClass", "(" AG_STRING "Z", on_load_class, .first = 1},
+    {BUILT_IN, "loadClass", "(" AG_STRING "Z", on_load_class, 1, .leave = after_load_class},
     {BUILT_IN, "findResource", "(" AG_STRING ")", on_name, 1, .detail = IDX_READ_RESOURCE},
     {BUILT_IN, "findResources", "(" AG_STRING ")", on_name, 1, .detail = IDX_READ_RESOURCE},
     {BUILT_IN, "findResource", "(" AG_STRING AG_STRING, on_name, 2, .detail = IDX_READ_RESOURCE},
     {BUILT_IN, "findResourceAsStream", "(" AG_STRING AG_STRING, on_name, 2, .detail = IDX_READ_RESOURCE},
-    {"sun/misc/Launcher$AppClassLoader", "loadClass", "(" AG_STRING "Z", on_load_class, .first = 1},
+    {"sun/misc/Launcher$AppClassLoader", "loadClass", "(" AG_STRING "Z", on_load_class, 1, .leave = after_load_class},
     {"java/net/URLClassLoader", "findResource", "(" AG_STRING, on_name, 1, .detail = IDX_READ_RESOURCE},
     {"java/net/URLClassLoader", "findResources", "(" AG_STRING, on_name, 1, .detail = IDX_READ_RESOURCE},
     {"java/util/ResourceBundle", "getBundle", "(" AG_STRING, on_bundle, .first = 1},

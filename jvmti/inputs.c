@@ -9,12 +9,18 @@ enum { LOOKS_PER_SEGMENT = 4, RECENT_SLOTS = 4096, COUNT_MASK = 7 };
 
 /* A hash of the input and the segment, with a count in its low bits. A race or a clash only costs another look. */
 static atomic_uint_fast64_t recent[RECENT_SLOTS];
-static _Thread_local bool is_muted;
+static _Thread_local unsigned mutes;
 
-bool ag_inputs_mute(bool muted) {
-    bool was_muted = is_muted;
-    is_muted = muted;
-    return was_muted;
+void ag_inputs_mute(void) {
+    mutes++;
+}
+
+void ag_inputs_unmute(void) {
+    if (mutes) mutes--;
+}
+
+bool ag_inputs_are_muted(void) {
+    return mutes > 0;
 }
 
 static bool is_file(idx_input kind) {
@@ -61,7 +67,7 @@ void ag_input(JNIEnv *env, idx_input kind, br_str name) {
     atomic_uint_fast64_t *slot = &recent[key >> 52];
     uint64_t seen = atomic_load_explicit(slot, memory_order_relaxed);
     uint64_t looks = (seen & ~(uint64_t)COUNT_MASK) == key ? seen & COUNT_MASK : 0;
-    if (is_muted || looks >= LOOKS_PER_SEGMENT) return;
+    if (mutes || looks >= LOOKS_PER_SEGMENT) return;
     ag_caller caller = ag_find_caller(env);
     if (is_irrelevant(kind, &caller)) return;
     atomic_store_explicit(slot, key | (looks + 1), memory_order_relaxed);

@@ -5,7 +5,9 @@
 #include "jvmti/agent.h"
 
 void ag_input(JNIEnv *env, idx_input kind, br_str name);
-/* While muted, this thread's reads are the agent's own. Gives the earlier setting. */
-bool ag_inputs_mute(bool muted);
+/* While it is muted, this thread's reads are the agent's own or the class loader's. The two calls nest. */
+void ag_inputs_mute(void);
+void ag_inputs_unmute(void);
+bool ag_inputs_are_muted(void);
 
 #endif

@@ -218,8 +218,8 @@ static void save(session *s) {
 static void fold(session *s, br_str commit) {
     br_task *task = &s->task;
     br_str verdict = br_message_get(br_buf_view(&s->message), "verdict");
-    idx_fold_request request = {read_journals(s), s->offered,         s->left_out.len > 0,
-                                IDX_TASK_UNKNOWN, task_input_names(), commit};
+    idx_fold_request request = {read_journals(s),   s->offered, s->left_out.len > 0, IDX_TASK_UNKNOWN,
+                                task_input_names(), commit,     task->names_tests};
     if (br_str_is_any(verdict, BR_ANY("passed", "failed")))
         request.verdict = br_str_is(verdict, "passed") ? IDX_TASK_PASSED : IDX_TASK_FAILED;
     if (!request.journals.len && s->offered.len)

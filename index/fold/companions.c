@@ -25,12 +25,38 @@ static void need_provider(folding *f, const fold_activity *test, uint32_t state)
     idx_graph_link(f->graph, state, fold_test_method_node(f, test->class_name, test->method));
 }
 
+/* With more earlier writers than this, a test relies on all that ever set the state up. */
+enum { MOST_NAMED_WRITERS = 64 };
+
 typedef struct {
-    uint32_t *set_in;   /* by state: one more than the journal in which it was last set up */
-    bool *is_relied_on; /* by state */
-    bool *has_passed;   /* by container: whether a test has taken over what it sets up */
+    br_ids writers; /* the records that set it up so far, in one JVM */
+    uint32_t journal;
+    bool is_relied_on;
+} state_history;
+
+typedef struct {
+    state_history *states; /* by node */
+    bool *has_passed;      /* by container: whether a test has taken over what it sets up */
     br_ids own;
 } history;
+
+/* Only a file outlives its JVM. */
+static state_history *history_of(const folding *f, const history *h, uint32_t state, uint32_t journal) {
+    state_history *known = &h->states[state];
+    if (known->journal != journal && !br_str_starts(f->graph->nodes.items[state].name, "file ")) known->writers.len = 0;
+    known->journal = journal;
+    return known;
+}
+
+static void rely_on(const folding *f, const history *h, const fold_activity *test, uint32_t state) {
+    idx_node *record = fold_node_of(f, test);
+    state_history *known = history_of(f, h, state, test->journal);
+    known->is_relied_on |= known->writers.len > 0;
+    if (known->writers.len > MOST_NAMED_WRITERS)
+        BR_PUSH(record->links, state);
+    else
+        append(&record->links, &known->writers);
+}
 
 static void relate(folding *f, history *h, const fold_activity *test) {
     idx_node *record = fold_node_of(f, test);
@@ -39,19 +65,16 @@ static void relate(folding *f, history *h, const fold_activity *test) {
         append(&h->own, &a->sets_up);
     br_ids_normalize(&h->own);
     for (const fold_activity *a = test; a->parent != BR_NONE; a = &f->activities.items[a->parent]) {
-        BR_EACH(state, a->uses) {
-            bool is_file = br_str_starts(f->graph->nodes.items[*state].name, "file ");
-            if (!is_file && h->set_in[*state] != test->journal + 1) continue;
-            /* After a failure even state that it writes itself may be what polluted it. */
-            if (test->outcome != IDX_FAILED && br_ids_contain(&h->own, *state)) continue;
-            BR_PUSH(record->links, *state);
-            h->is_relied_on[*state] = true;
-        }
+        /* After a failure even state that it writes itself may be what polluted it. */
+        BR_EACH(state, a->uses)
+            if (test->outcome == IDX_FAILED || !br_ids_contain(&h->own, *state)) rely_on(f, h, test, *state);
         bool *has_passed = &h->has_passed[a - f->activities.items];
         if (!*has_passed) append(&record->provides, &a->sets_up);
         *has_passed = true;
     }
-    BR_EACH(state, h->own) h->set_in[*state] = test->journal + 1;
+    br_ids_normalize(&record->links);
+    br_ids_normalize(&record->provides);
+    BR_EACH(state, record->provides) BR_PUSH(history_of(f, h, *state, test->journal)->writers, test->node);
 }
 
 static bool declares_order(const idx_program *program, uint32_t cls) {
@@ -88,15 +111,12 @@ static void join_chain(folding *f, const fold_activity *test) {
 void fold_companions(folding *f) {
     pass_to_owners(f);
     uint32_t states = f->graph->nodes.len;
-    history h = {br_alloc(states, sizeof *h.set_in),
-                 br_alloc(states, sizeof(bool)),
-                 br_alloc(f->activities.len, sizeof(bool)),
-                 {0}};
+    history h = {br_alloc(states, sizeof *h.states), br_alloc(f->activities.len, sizeof(bool)), {0}};
     BR_EACH(id, f->timeline) {
         const fold_activity *test = &f->activities.items[*id];
         if (!is_test(f, test)) continue;
-        /* It passed, in this run, with just the companions that this run shows. */
-        if (fold_node_of(f, test)->standing == IDX_CLAIM) fold_node_of(f, test)->links.len = 0;
+        /* Its companions ran with it, so this run shows which still are; unless the command line left them out. */
+        if (test->outcome != IDX_NO_OUTCOME && !f->request->is_narrowed) fold_node_of(f, test)->links.len = 0;
         fold_node_of(f, test)->provides.len = 0;
         relate(f, &h, test);
     }
@@ -105,12 +125,12 @@ void fold_companions(folding *f) {
         if (!is_test(f, test)) continue;
         for (uint32_t i = 0; i < fold_node_of(f, test)->provides.len; i++) {
             uint32_t state = fold_node_of(f, test)->provides.items[i];
-            if (h.is_relied_on[state]) need_provider(f, test, state);
+            if (h.states[state].is_relied_on) need_provider(f, test, state);
         }
         join_chain(f, test);
     }
-    free(h.set_in);
-    free(h.is_relied_on);
+    for (uint32_t state = 0; state < states; state++) free(h.states[state].writers.items);
+    free(h.states);
     free(h.has_passed);
     free(h.own.items);
 }

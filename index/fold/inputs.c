@@ -74,8 +74,12 @@ static uint32_t input_node(reading *r, idx_kind kind, br_str name, br_str path) 
     uint32_t node = fold_node(f, kind, name), *checked = br_map_slot(&r->checked, BR_KEY(node));
     if (*checked != BR_NONE) return node;
     *checked = 0;
-    /* The tests' own files explain a change to the folder that holds them. */
-    if (br_map_get(&r->busy_folders, path) == BR_NONE && idx_world_touched(f->world, kind, name)) fold_void(f, node);
+    /* The tests' own writes explain a change to a file, or to the folder that holds it. It then counts as they left it.
+     */
+    if (br_map_get(&r->busy_folders, path) != BR_NONE || br_map_get(&r->paths, path) != BR_NONE)
+        f->graph->nodes.items[node].print = idx_world_print(f->world, kind, name);
+    else if (idx_world_touched(f->world, kind, name))
+        fold_void(f, node);
     return node;
 }
 
@@ -121,9 +125,30 @@ static uint32_t class_path_node(reading *r, const fold_input *input, idx_kind ki
     return file_node(r, kind, input->name);
 }
 
-static bool is_system_path(const idx_world *world, br_str path) {
-    if (br_path_within(NULL, path, world->root))
-        return br_str_has(path, "/.blastradius/") || br_str_has(path, "/surefirebooter");
+/* Whether the path is in the build's output folder. If so, `rest` is what follows that. */
+static bool enters_build_folder(const idx_world *world, br_str path, br_str *rest) {
+    BR_EACH(root, world->program.classpath.roots)
+        for (br_str folder = br_str_of(root->path); root->is_folder && folder.len > world->root.len;
+             folder = br_str_before_last(folder, '/'))
+            if (br_str_is_any(br_str_after_last(folder, '/'), BR_ANY("target", "build")) &&
+                br_path_within(rest, path, folder))
+                return true;
+    return false;
+}
+
+/* A test that walks the whole project also meets what the build tool, git and we are writing. */
+static bool is_bookkeeping(const idx_world *world, br_str path, idx_kind kind) {
+    br_str rest;
+    if (br_str_has(path, "/.blastradius/") || br_str_ends(path, "/.blastradius") || br_str_has(path, "/surefirebooter"))
+        return true;
+    if (br_str_has(path, "/.git/") || br_str_ends(path, "/.git")) return kind != IDX_FILE || idx_path_is_folder(path);
+    return enters_build_folder(world, path, &rest) &&
+           br_str_is_any(br_str_before(rest, '/'), BR_ANY("", "surefire", "surefire-reports", "failsafe-reports",
+                                                          "maven-status", "test-results", "reports"));
+}
+
+static bool is_system_path(const idx_world *world, br_str path, idx_kind kind) {
+    if (br_path_within(NULL, path, world->root)) return is_bookkeeping(world, path, kind);
     return br_str_starts_any(path, BR_ANY("/proc/", "/sys/", "/dev/")) ||
            br_path_within(NULL, path, world->java_home) || br_str_eq(path, world->temporary);
 }
@@ -146,7 +171,7 @@ static uint32_t shared_file_node(reading *r, const fold_input *input, uint32_t w
 static uint32_t path_node(reading *r, const fold_input *input, idx_kind kind) {
     const idx_world *world = r->f->world;
     br_str path = input->name, name;
-    if (is_system_path(world, path)) return BR_NONE;
+    if (is_system_path(world, path, kind)) return BR_NONE;
     uint32_t place = br_map_get(&r->paths, path);
     uint32_t writer = writer_of(r, path);
     if (writer != BR_NONE) return kind == IDX_FILE ? shared_file_node(r, input, writer) : BR_NONE;

@@ -175,12 +175,27 @@ static idx_store store_of(const summary *s, uint32_t state, stored what, bool is
     return (idx_store){state, what.value.feeds & ~keys, is_lazy, false};
 }
 
-static void change_container(summary *s, uint64_t origins, stored what, bool is_lazy) {
+typedef enum { CHANGE, LAZY_FILL, BUFFER_WRITE } change_kind;
+
+static void change_container(summary *s, uint64_t origins, stored what, change_kind kind) {
     s->fields.len = 0;
     s->effects->changed_parameters |= trace_alias(&s->fields, s->program, s->method, origins, 0);
-    BR_EACH(field, s->fields)
-        if (idx_field_holds_container(&s->program->fields.items[*field]))
-            add_store(s, store_of(s, *field, what, is_lazy || looks_first(s, origins | reads_of(s, *field))));
+    BR_EACH(id, s->fields) {
+        const idx_member *field = &s->program->fields.items[*id];
+        /* A buffer in a thread local is scratch memory, which is a pool of one. */
+        bool is_scratch = kind == BUFFER_WRITE && br_str_has(field->member->descriptor, "ThreadLocal");
+        if (idx_field_holds_container(field))
+            add_store(s, store_of(s, *id, what,
+                                  kind == LAZY_FILL || is_scratch || looks_first(s, origins | reads_of(s, *id))));
+    }
+}
+
+static change_kind change_by(const cf_reference *call) {
+    if (idx_call_fills_lazily(call)) return LAZY_FILL;
+    return br_str_starts_any(call->target.owner,
+                             BR_ANY("java/util/Arrays", "java/lang/System", "java/lang/StringB", "java/nio/"))
+               ? BUFFER_WRITE
+               : CHANGE;
 }
 
 static idx_effects *summarize(idx_program *program, uint32_t method, unsigned depth);
@@ -202,12 +217,13 @@ static void summarize_call(summary *s, const cf_use *use, const idx_target *targ
             add_store(s, store_of(s, target->state, stored_by(use, call->kind != CF_CALL_STATIC),
                                   idx_call_fills_lazily(call)));
         else if (container < use->operand_count)
-            change_container(s, use->operands[container].is, stored_by(use, container == 0),
-                             idx_call_fills_lazily(call));
+            change_container(s, use->operands[container].is, stored_by(use, container == 0), change_by(call));
     } else if (depth < DEEPEST_HELPER && takes_container(s->program, call->target.descriptor)) {
         uint64_t changed = summarize(s->program, target->member, depth + 1)->changed_parameters;
         for (uint32_t k = call->kind != CF_CALL_STATIC; k < use->operand_count; k++)
-            if (changed & cf_parameter_bit(k)) change_container(s, use->operands[k].is, stored_by(use, 0), false);
+            if (changed & cf_parameter_bit(k))
+                change_container(s, use->operands[k].is, stored_by(use, 0),
+                                 br_str_has(call->target.descriptor, "[") ? BUFFER_WRITE : CHANGE);
     }
 }
 
@@ -231,7 +247,7 @@ static idx_effects *summarize(idx_program *program, uint32_t method, unsigned de
             add_store(&s, store);
         }
     }
-    if (flow->arrays) change_container(&s, flow->arrays, (stored){{0, flow->element}, 0}, false);
+    if (flow->arrays) change_container(&s, flow->arrays, (stored){{0, flow->element}, 0}, BUFFER_WRITE);
     s.effects->stores.items = br_arena_copy(&program->arena, s.stores.items, s.stores.len, sizeof(idx_store));
     s.effects->stores.len = s.stores.len;
     free(s.stores.items);

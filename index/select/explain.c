@@ -140,14 +140,21 @@ static uint32_t put_path(br_buf *out, const idx_graph *graph, const idx_selectio
     return id;
 }
 
-static void put_companion(br_buf *out, const idx_graph *graph, const idx_selection *selection, uint32_t state) {
-    const idx_verdict *verdict = &selection->verdicts[state];
-    br_buf_puts(out, graph->nodes.items[state].kind == IDX_CHAIN ? "is one of " : "sets up ");
-    idx_describe(out, &graph->nodes.items[state]);
-    if (verdict->change == IDX_HOLDS && verdict->cause != BR_NONE)
-        br_buf_printf(out, ", needed by %s", graph->nodes.items[verdict->cause].id.ptr);
-    else
-        br_buf_puts(out, ", needed by a test that runs");
+static void put_companion(br_buf *out, const idx_graph *graph, const idx_selection *selection, uint32_t record) {
+    enum { MOST_SHOWN = 2 };
+    uint32_t cause = selection->verdicts[record].cause;
+    bool is_direct = graph->nodes.items[cause].kind == IDX_RECORD;
+    const br_ids *states = is_direct ? &graph->nodes.items[record].provides : &(br_ids){&cause, 1, 1};
+    br_buf_puts(out, graph->nodes.items[cause].kind == IDX_CHAIN ? "is one of " : "sets up ");
+    for (uint32_t i = 0; i < states->len && i < MOST_SHOWN; i++) {
+        if (i) br_buf_puts(out, " and ");
+        idx_describe(out, &graph->nodes.items[states->items[i]]);
+    }
+    if (states->len == 0 || states->len > MOST_SHOWN) br_buf_puts(out, states->len ? " and more" : "state");
+    uint32_t user = is_direct                                        ? cause
+                    : selection->verdicts[cause].change == IDX_HOLDS ? selection->verdicts[cause].cause
+                                                                     : BR_NONE;
+    br_buf_printf(out, ", needed by %s", user == BR_NONE ? "a test that runs" : graph->nodes.items[user].id.ptr);
 }
 
 static void put_claim(br_buf *out, const idx_graph *graph, const idx_node *record) {
@@ -167,7 +174,7 @@ uint32_t idx_explain(br_buf *out, const idx_graph *graph, const idx_selection *s
     switch (verdict->decision) {
     case IDX_RUN_CHANGED: return put_path(out, graph, selection, program, record);
     case IDX_SKIP: put_claim(out, graph, node); break;
-    case IDX_RUN_COMPANION: put_companion(out, graph, selection, verdict->cause); break;
+    case IDX_RUN_COMPANION: put_companion(out, graph, selection, record); break;
     case IDX_RUN_FAILED: br_buf_puts(out, "failed when it last ran"); break;
     case IDX_RUN_ALWAYS: br_buf_puts(out, "always runs, by the setting `always`"); break;
     case IDX_RUN_UNCLAIMED:

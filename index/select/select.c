@@ -84,35 +84,33 @@ static idx_decision decide(const idx_node *record, idx_change change, const idx_
     return matches_any(&world->settings->always, record->id) ? IDX_RUN_ALWAYS : IDX_SKIP;
 }
 
-static void want_links(idx_selection *selection, const idx_graph *graph, uint32_t record, br_ids *wanted) {
-    BR_EACH(state, graph->nodes.items[record].links) {
-        idx_verdict *verdict = &selection->verdicts[*state];
-        if (verdict->is_wanted) continue;
-        verdict->is_wanted = true;
-        if (verdict->change == IDX_HOLDS) verdict->cause = record;
-        BR_PUSH(*wanted, *state);
-    }
+static void pull_in(idx_selection *selection, const idx_graph *graph, uint32_t id, uint32_t cause, br_ids *pending) {
+    idx_verdict *verdict = &selection->verdicts[id];
+    bool is_record = graph->nodes.items[id].kind == IDX_RECORD;
+    if (is_record ? verdict->decision != IDX_SKIP : verdict->is_wanted) return;
+    verdict->is_wanted = !is_record;
+    verdict->decision = is_record ? IDX_RUN_COMPANION : IDX_SKIP;
+    if (verdict->change == IDX_HOLDS) verdict->cause = cause;
+    BR_PUSH(*pending, id);
 }
 
 static void add_companions(idx_selection *selection, const idx_graph *graph) {
-    br_ids wanted = {0};
+    br_ids pending = {0};
+    inverse providers = {0};
     for (uint32_t id = 0; id < graph->nodes.len; id++)
-        if (selection->verdicts[id].is_wanted) BR_PUSH(wanted, id);
-    for (uint32_t id = 0; id < graph->nodes.len; id++)
-        if (selection->verdicts[id].decision != IDX_SKIP) want_links(selection, graph, id, &wanted);
-    inverse providers = wanted.len ? invert(graph, true) : (inverse){0};
-    for (uint32_t next = 0; next < wanted.len; next++) {
-        uint32_t state = wanted.items[next];
-        for (uint32_t i = providers.starts[state]; i < providers.starts[state + 1]; i++) {
-            idx_verdict *provider = &selection->verdicts[providers.nodes[i]];
-            if (provider->decision != IDX_SKIP || graph->nodes.items[providers.nodes[i]].kind != IDX_RECORD) continue;
-            provider->decision = IDX_RUN_COMPANION;
-            provider->cause = state;
-            want_links(selection, graph, providers.nodes[i], &wanted);
+        if (selection->verdicts[id].is_wanted || selection->verdicts[id].decision != IDX_SKIP) BR_PUSH(pending, id);
+    for (uint32_t next = 0; next < pending.len; next++) {
+        uint32_t id = pending.items[next];
+        if (graph->nodes.items[id].kind == IDX_RECORD) {
+            BR_EACH(link, graph->nodes.items[id].links) pull_in(selection, graph, *link, id, &pending);
+            continue;
         }
+        if (!providers.starts) providers = invert(graph, true);
+        for (uint32_t i = providers.starts[id]; i < providers.starts[id + 1]; i++)
+            pull_in(selection, graph, providers.nodes[i], id, &pending);
     }
     inverse_dispose(&providers);
-    free(wanted.items);
+    free(pending.items);
 }
 
 uint32_t idx_selection_roster(const idx_selection *selection, const idx_graph *graph, br_str candidate) {

@@ -26,8 +26,8 @@ typedef enum {
 typedef struct {
     idx_change change;
     idx_decision decision; /* for a record */
-    /* If affected, the next node towards the change. For a companion, the state that it sets up. For that state, the
-     * record that relies on it, or BR_NONE if that is new code. */
+    /* If affected, the next node towards the change. For a companion, the record or the state that needs it. For that
+     * state, the record that relies on it, or BR_NONE if that is new code. */
     uint32_t cause;
     uint32_t writer; /* for IDX_NEW_WRITER, the program's changed method */
     bool is_wanted;  /* state that a test which runs relies on */

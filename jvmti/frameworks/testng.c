@@ -24,12 +24,12 @@ static bool is_active(void) {
 
 /* The Platform's engine discovers tests by a dry run, which reports passes. */
 static bool is_dry_run(JNIEnv *env) {
-    bool was_muted = ag_inputs_mute(true);
+    ag_inputs_mute();
     jclass type = ag_find_class(env, "java/lang/Boolean");
     jmethodID getter = type ? (*env)->GetStaticMethodID(env, type, "getBoolean", "(" AG_STRING ")Z") : NULL;
     bool is_dry =
         getter && (*env)->CallStaticBooleanMethod(env, type, getter, (*env)->NewStringUTF(env, "testng.mode.dryrun"));
-    ag_inputs_mute(was_muted);
+    ag_inputs_unmute();
     return ag_forget_exception(env) || is_dry;
 }
 

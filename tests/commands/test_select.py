@@ -115,6 +115,7 @@ class AllAndOff(Case):
         project, done = self.audited("dollar")
         self.assert_ran(done, {CONSOLE}, status=1, says=f"would have skipped the failing {CONSOLE}")
         self.assertEqual(project.task("report")["would_miss"], [CONSOLE])
+        self.assertRegex(done.err, rf"{CONSOLE} was not known to use .*Price.currency")
 
     def test_audit_names_an_input_that_was_not_known(self) -> None:
         _, done = self.audited("euro")

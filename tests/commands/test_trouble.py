@@ -115,6 +115,13 @@ class Interruptions(Case):
 
 
 class OtherJvms(Case):
+    def test_checked_jni_has_no_complaint(self) -> None:
+        project = unrecorded()
+        for expected in (EVERY_TEST, set()):
+            done = project.test(options=("-Xcheck:jni",))
+            self.assert_ran(done, expected)
+            self.assertNotRegex(done.out + done.err, "WARNING|FATAL")
+
     def test_agent_named_twice_acts_once(self) -> None:
         project = recorded()
         project.edit_postage()
