@@ -21,7 +21,7 @@ typedef enum {
     IDX_HITS,      /* name: the probes hit since the last such event, as ascending varint gaps */
     IDX_INPUT,     /* detail: idx_input; name; flags; node: the nearest project method; other: the reading jar */
     IDX_RECEIVES,  /* node: a cached context, handed to whatever is running */
-    IDX_LINGERS,   /* node: a project method that another thread is inside */
+    IDX_LINGERS,   /* node: a project method that another thread is inside; other: for how many earlier tests too */
     IDX_EDGE,      /* node: a method as loaded, where that differs from the disk; other: a method that it calls */
     IDX_JAR_EDGE,  /* node: a jar; other: a jar that it refers to */
     IDX_UNTRACKED, /* node: a class or jar that could not be probed; name: why */

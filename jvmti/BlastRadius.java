@@ -3,6 +3,7 @@ package java.lang;
 /** What rewritten code calls. It lives in java.lang, which every class loader can see. */
 public final class BlastRadius {
     private static final byte[] HITS = new byte[size()];
+    private static final String[] UNWATCHED = new String[512];
     private static final Object FIRST_PROPERTIES = System.getProperties();
 
     static {
@@ -10,6 +11,7 @@ public final class BlastRadius {
         enter(-1, null, null, 0);
         leave(null, -1);
         unwind(-1);
+        isWatched(null);
     }
 
     private BlastRadius() {}
@@ -31,12 +33,25 @@ public final class BlastRadius {
         }
     }
 
-    /** Likewise for the JDK's own classes. */
+    /** Likewise for reflection on any class that is not the project's. Names are kept, so that classes can unload. */
     public static void enterClass(int hook, Object type, Object second, int number) {
-        if (((Class<?>) type).getClassLoader() != null) {
-            enter(hook, type, second, number);
+        Class<?> target = (Class<?>) type;
+        if (target.getClassLoader() == null) {
+            return;
+        }
+        String name = target.getName();
+        int slot = name.hashCode() & (UNWATCHED.length - 1);
+        if (UNWATCHED[slot] == name) {
+            return;
+        }
+        if (isWatched(name)) {
+            enter(hook, name, second, number);
+        } else {
+            UNWATCHED[slot] = name;
         }
     }
+
+    private static native boolean isWatched(String className);
 
     public static native void enter(int hook, Object first, Object second, int number);
 

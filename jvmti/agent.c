@@ -51,7 +51,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
     (void)reserved;
     if (ag.jvmti) return JNI_OK; /* named twice */
     /* With can_retransform_classes we come after JaCoCo, which names a class by the bytes that it is given. */
-    jvmtiCapabilities capabilities = {.can_retransform_classes = 1, .can_tag_objects = 1, .can_get_thread_cpu_time = 1};
+    jvmtiCapabilities capabilities = {.can_retransform_classes = 1, .can_tag_objects = 1};
     jvmtiEventCallbacks callbacks = {.VMInit = on_init,
                                      .VMDeath = on_death,
                                      .ClassFileLoadHook = ag_on_class_file,

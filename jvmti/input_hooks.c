@@ -53,15 +53,18 @@ static void after_load_class(ag_hook_call *call) {
 }
 
 /* Frameworks reflect on test classes without end. The fold covers those by the rule for a test's own class. */
+JNIEXPORT jboolean JNICALL Java_java_lang_BlastRadius_isWatched(JNIEnv *env, jclass type, jstring class_name) {
+    (void)type;
+    br_buf text = {0};
+    br_str name = ag_class_text(&text, env, class_name);
+    bool is_watched = text.failed || (ag_is_project(ag_class_probe(name)) &&
+                                      idx_plan_get(&ag.plan, idx_plan_test_class_key(name)) == BR_NONE);
+    br_buf_dispose(&text);
+    return is_watched;
+}
+
 static void on_reflection(ag_hook_call *call) {
-    enum { UNSEEN, IGNORED };
-    jlong tag = UNSEEN;
-    if (!AG_JVMTI(GetTag, call->first, &tag) || tag == IGNORED) return;
-    br_str name = ag_class_name(&call->text, call->first);
-    if (ag_is_project(ag_class_probe(name)) && idx_plan_get(&ag.plan, idx_plan_test_class_key(name)) == BR_NONE)
-        ag_input(call->env, IDX_REFLECT + call->row->detail, name);
-    else
-        (void)AG_JVMTI(SetTag, call->first, IGNORED);
+    ag_input(call->env, IDX_REFLECT + call->row->detail, ag_class_text(&call->text, call->env, call->first));
 }
 
 /* What shutdown hooks run can fail no test. */

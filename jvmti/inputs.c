@@ -5,10 +5,12 @@
 #include "jvmti/recorder.h"
 
 /* A loop may read one input a million times. A few looks at its callers in each segment are enough. */
-enum { LOOKS_PER_SEGMENT = 4, RECENT_SLOTS = 4096, COUNT_MASK = 7 };
+enum { LOOKS_PER_SEGMENT = 4, RECENT_SLOTS = 4096, COUNT_MASK = 7, WRITTEN = 2 };
 
 /* A hash of the input and the segment, with a count in its low bits. A race or a clash only costs another look. */
 static atomic_uint_fast64_t recent[RECENT_SLOTS];
+/* Hashes of the properties that the JDK has read, and that so count for every test until one is written. */
+static atomic_uint_fast64_t settled[RECENT_SLOTS];
 static _Thread_local unsigned mutes;
 
 void ag_inputs_mute(void) {
@@ -68,12 +70,17 @@ void ag_input(JNIEnv *env, idx_input kind, br_str name) {
     uint64_t seen = atomic_load_explicit(slot, memory_order_relaxed);
     uint64_t looks = (seen & ~(uint64_t)COUNT_MASK) == key ? seen & COUNT_MASK : 0;
     if (mutes || looks >= LOOKS_PER_SEGMENT) return;
+    uint64_t property = kind == IDX_READ_PROPERTY || kind == IDX_WRITE_PROPERTY ? br_hash(0, name) | 1 : 0;
+    atomic_uint_fast64_t *verdict = &settled[property >> 52];
+    if (kind == IDX_WRITE_PROPERTY) *verdict = WRITTEN;
+    if (kind == IDX_READ_PROPERTY && *verdict == property) return;
     ag_caller caller = ag_find_caller(env);
     if (is_irrelevant(kind, &caller)) return;
     atomic_store_explicit(slot, key | (looks + 1), memory_order_relaxed);
     uint32_t flags = (caller.marks & AG_LOADING ? IDX_BY_LOADER : 0) |
                      (caller.marks & AG_SCANNING ? IDX_BY_SCANNER : 0) |
                      (is_kept_by_jdk(kind, name, &caller) ? IDX_KEPT_BY_JDK : 0);
+    if (kind == IDX_READ_PROPERTY && (flags & IDX_KEPT_BY_JDK) && *verdict != WRITTEN) *verdict = property;
     ag_journal((idx_event){.type = IDX_INPUT,
                            .node = caller.method,
                            .other = caller.library,

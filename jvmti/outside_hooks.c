@@ -26,11 +26,16 @@ static bool is_served_by(int fd, jint port) {
 }
 
 static bool is_own_port(jint port) {
+    static atomic_int last_server = -1;
+    if (is_served_by(last_server, port)) return true;
     DIR *descriptors = opendir("/dev/fd");
     if (!descriptors) return false;
     bool found = false;
-    for (const struct dirent *entry; !found && (entry = readdir(descriptors));)
-        found = entry->d_name[0] != '.' && is_served_by((int)strtol(entry->d_name, NULL, 10), port);
+    for (const struct dirent *entry; !found && (entry = readdir(descriptors));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        found = entry->d_name[0] != '.' && is_served_by(fd, port);
+        if (found) last_server = fd;
+    }
     closedir(descriptors);
     return found;
 }

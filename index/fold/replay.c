@@ -13,6 +13,7 @@ typedef struct {
     idx_probe_counts probes;
     br_ids activities; /* by the journal's node */
     BR_VEC(span) open;
+    br_ids ended;   /* the tests, in that order */
     br_ids current; /* the activities that time is credited to now */
     bool in_context, is_sound, has_ended;
 } replay;
@@ -99,6 +100,7 @@ static void close_span(replay *r, const idx_event *event) {
     if (outer && outer->interruptions) outer->interruptions--;
     if ((!outer || outer->activity != closed->activity) && event->time > closed->opened)
         r->f->activities.items[closed->activity].micros += event->time - closed->opened;
+    if (kind_of(r, closed->activity) == IDX_RECORD) BR_PUSH(r->ended, closed->activity);
     *closed = r->open.items[--r->open.len];
 }
 
@@ -132,8 +134,16 @@ static bool is_root(const replay *r, uint32_t probe) {
     return probe >= idx_first_root_probe(r->probes) && probe < idx_probe_total(r->probes);
 }
 
+static void linger(replay *r, uint32_t test, uint32_t method) {
+    if (!is_method(r, method)) return;
+    BR_PUSH(r->f->activities.items[test].probes, method);
+    BR_PUSH(r->f->lingering, (fold_pair){test, method});
+}
+
 static void credit(replay *r, const idx_event *event) {
     folding *f = r->f;
+    for (uint32_t back = 1; event->type == IDX_LINGERS && back <= event->other && back <= r->ended.len; back++)
+        linger(r, r->ended.items[r->ended.len - back], event->node);
     BR_EACH(id, r->current) {
         fold_activity *activity = &f->activities.items[*id];
         if (event->type == IDX_INPUT) {
@@ -143,9 +153,8 @@ static void credit(replay *r, const idx_event *event) {
                                  is_root(r, event->other) ? event->other : BR_NONE, event->name, r->in_context});
         } else if (event->type == IDX_RECEIVES && event->node < r->activities.len) {
             br_ids_add_new(&activity->scopes, r->activities.items[event->node]);
-        } else if (event->type == IDX_LINGERS && is_method(r, event->node) && kind_of(r, *id) == IDX_RECORD) {
-            BR_PUSH(activity->probes, event->node);
-            BR_PUSH(f->lingering, (fold_pair){*id, event->node});
+        } else if (event->type == IDX_LINGERS && kind_of(r, *id) == IDX_RECORD) {
+            linger(r, *id, event->node);
         }
     }
 }
@@ -230,4 +239,5 @@ void fold_replay(folding *f, br_str journal, uint32_t number) {
     free(r.activities.items);
     free(r.open.items);
     free(r.current.items);
+    free(r.ended.items);
 }
