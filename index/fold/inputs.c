@@ -182,6 +182,10 @@ static uint32_t path_node(reading *r, const fold_input *input, idx_kind kind) {
     if ((input->flags & IDX_BY_LOADER) && !br_path_within(NULL, path, world->root)) return BR_NONE;
     /* Resolving a path looks at each folder above the project, and those differ between checkouts. */
     if (kind != IDX_FILE && br_path_within(NULL, world->root, path)) return BR_NONE;
+    /* Logs and reports in the build's folder have another size after every build. */
+    if (kind == IDX_FILE_SIZE && enters_build_folder(world, path, &name) && !br_str_has(name, "/") &&
+        br_str_is_any(br_str_after_last(name, '.'), BR_ANY("txt", "log", "exec")))
+        kind = IDX_FILE_KIND;
     return file_node(r, kind, path);
 }
 
