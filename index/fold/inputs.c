@@ -138,10 +138,10 @@ static bool enters_build_folder(const idx_world *world, br_str path, br_str *res
 
 /* A test that walks the whole project also meets what the build tool, git and we are writing. */
 static bool is_bookkeeping(const idx_world *world, br_str path, idx_kind kind) {
-    br_str rest;
-    if (br_str_has(path, "/.blastradius/") || br_str_ends(path, "/.blastradius") || br_str_has(path, "/surefirebooter"))
+    br_str rest = br_str_from(path, world->root.len);
+    if (br_str_has(rest, "/.blastradius/") || br_str_ends(rest, "/.blastradius") || br_str_has(rest, "/surefirebooter"))
         return true;
-    if (br_str_has(path, "/.git/") || br_str_ends(path, "/.git")) return kind != IDX_FILE || idx_path_is_folder(path);
+    if (br_str_has(rest, "/.git/") || br_str_ends(rest, "/.git")) return kind != IDX_FILE || idx_path_is_folder(path);
     return enters_build_folder(world, path, &rest) &&
            br_str_is_any(br_str_before(rest, '/'), BR_ANY("", "surefire", "surefire-reports", "failsafe-reports",
                                                           "maven-status", "test-results", "reports"));
