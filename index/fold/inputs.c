@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     folding *f;
     br_map paths, properties; /* to places in `written` */
-    br_map busy_folders;      /* those that hold a written path */
+    br_map busy_folders;      /* those that hold a written path, to whether a new one stayed */
     BR_VEC(written) written;
     br_map checked; /* nodes whose change during the run has been looked for */
     br_buf name;
@@ -35,22 +35,23 @@ static bool is_write(idx_input kind) {
     return kind == IDX_CREATED_FILE || kind == IDX_REPLACED_FILE;
 }
 
-static bool was_touched(reading *r, br_str path) {
+static bool was_touched(reading *r, br_str path, bool if_absent) {
     r->name.len = 0;
     br_buf_str(&r->name, path);
-    return idx_path_touched(r->f->world, br_buf_cstr(&r->name), true);
+    return idx_path_touched(r->f->world, br_buf_cstr(&r->name), if_absent);
 }
 
 static void list_written_paths(reading *r) {
     BR_EACH(input, r->f->inputs) {
         /* A fixture that is opened for update, and left as it was, is still only an input. */
         if (input->kind == IDX_REPLACED_FILE && br_map_get(&r->paths, input->name) == BR_NONE &&
-            !was_touched(r, input->name))
+            !was_touched(r, input->name, true))
             input->kind = IDX_FILE_PRESENCE;
         if (!is_write(input->kind)) continue;
-        bool is_first = br_map_get(&r->paths, input->name) == BR_NONE;
-        written_slot(r, &r->paths, input->name)->is_new |= is_first && input->kind == IDX_CREATED_FILE;
-        *br_map_slot(&r->busy_folders, br_str_before_last(input->name, '/')) = 0;
+        bool is_new = input->kind == IDX_CREATED_FILE && br_map_get(&r->paths, input->name) == BR_NONE;
+        written_slot(r, &r->paths, input->name)->is_new |= is_new;
+        uint32_t *has_grown = br_map_slot(&r->busy_folders, br_str_before_last(input->name, '/'));
+        if (*has_grown != true) *has_grown = is_new && was_touched(r, input->name, false);
     }
 }
 
@@ -67,19 +68,38 @@ static bool is_new_path(const reading *r, br_str path) {
     return false;
 }
 
+/* Whether the path is in the build's output folder. If so, `rest` is what follows that. */
+static bool enters_build_folder(const idx_world *world, br_str path, br_str *rest) {
+    BR_EACH(root, world->program.classpath.roots)
+        for (br_str folder = br_str_of(root->path); root->is_folder && folder.len > world->root.len;
+             folder = br_str_before_last(folder, '/'))
+            if (br_str_is_any(br_str_after_last(folder, '/'), BR_ANY("target", "build")) &&
+                br_path_within(rest, path, folder))
+                return true;
+    return false;
+}
+
 /* `path` is where the input lies, if it is a file. */
 static uint32_t input_node(reading *r, idx_kind kind, br_str name, br_str path) {
     folding *f = r->f;
     if (idx_matches(&f->world->settings->ignored, name)) return BR_NONE;
+    uint32_t planned = idx_graph_find(f->graph, kind, name);
+    bool has_earlier_print = planned != BR_NONE && f->graph->nodes.items[planned].print != IDX_ABSENT;
     uint32_t node = fold_node(f, kind, name), *checked = br_map_slot(&r->checked, BR_KEY(node));
     if (*checked != BR_NONE) return node;
     *checked = 0;
-    /* The tests' own writes explain a change to a file, or to the folder that holds it. It then counts as they left it.
-     */
-    if (br_map_get(&r->busy_folders, path) != BR_NONE || br_map_get(&r->paths, path) != BR_NONE)
-        f->graph->nodes.items[node].print = idx_world_print(f->world, kind, name);
-    else if (idx_world_touched(f->world, kind, name))
+    uint32_t has_grown = br_map_get(&r->busy_folders, path);
+    bool is_changed;
+    if (br_map_get(&r->paths, path) != BR_NONE)
+        is_changed = !has_earlier_print; /* read and then written, so only the plan saw what the reader saw */
+    else if (has_grown == BR_NONE)
+        is_changed = idx_world_touched(f->world, kind, name);
+    else
+        is_changed = kind == IDX_FILE && has_grown && !enters_build_folder(f->world, path, &(br_str){0});
+    if (is_changed)
         fold_void(f, node);
+    else if (has_grown != BR_NONE)
+        f->graph->nodes.items[node].print = idx_world_print(f->world, kind, name); /* as the tests left it */
     return node;
 }
 
@@ -123,17 +143,6 @@ static uint32_t class_path_node(reading *r, const fold_input *input, idx_kind ki
     if (is_scan && kind != IDX_FILE && found) return BR_NONE; /* the listing that named it counts */
     if (kind == IDX_FILE && found && !is_folder) return resource_node(r, name, input->flags);
     return file_node(r, kind, input->name);
-}
-
-/* Whether the path is in the build's output folder. If so, `rest` is what follows that. */
-static bool enters_build_folder(const idx_world *world, br_str path, br_str *rest) {
-    BR_EACH(root, world->program.classpath.roots)
-        for (br_str folder = br_str_of(root->path); root->is_folder && folder.len > world->root.len;
-             folder = br_str_before_last(folder, '/'))
-            if (br_str_is_any(br_str_after_last(folder, '/'), BR_ANY("target", "build")) &&
-                br_path_within(rest, path, folder))
-                return true;
-    return false;
 }
 
 /* A test that walks the whole project also meets what the build tool, git and we are writing. */

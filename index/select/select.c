@@ -22,6 +22,7 @@ static void compare_inputs(idx_selection *selection, const idx_graph *graph, idx
         else if (print == IDX_ABSENT || node->print == IDX_ABSENT)
             change = print == IDX_ABSENT ? IDX_GONE : IDX_APPEARED;
         selection->verdicts[id].change = change;
+        selection->verdicts[id].print = print;
         if (change != IDX_HOLDS) BR_PUSH(selection->changes, id);
     }
     br_map_dispose(&uncompiled);
@@ -170,7 +171,8 @@ void idx_selection_apply(const idx_selection *selection, idx_graph *graph) {
     for (uint32_t id = 0; id < selection->count; id++) {
         idx_node *node = &graph->nodes.items[id];
         if (selection->verdicts[id].change == IDX_HOLDS) continue;
-        node->print = IDX_ABSENT;
+        /* A test may overwrite a file that it reads, so the fold cannot take this print again. */
+        node->print = node->kind == IDX_FILE ? selection->verdicts[id].print : IDX_ABSENT;
         node->needs.len = 0;
         if (node->standing == IDX_CLAIM) node->standing = IDX_NO_CLAIM;
     }

@@ -31,6 +31,7 @@ typedef struct {
     uint32_t cause;
     uint32_t writer; /* for IDX_NEW_WRITER, the program's changed method */
     bool is_wanted;  /* state that a test which runs relies on */
+    uint64_t print;  /* an input's, now */
 } idx_verdict;
 
 typedef struct {
