@@ -25,6 +25,7 @@ test: deps
 	$(RUN_CASES) --suite tests/e2e/quick.suite
 
 test-all: deps
+	@tests/tools/install-packages clang libclang-rt-dev
 	+@$(SUBMAKE) -j$(JOBS) all $(BUILD)/tests/unit
 	+@$(SUBMAKE) check $(TEST_TARGETS) $(TEST_ALL_TARGETS)
 	$(RUN_CASES) --suite tests/e2e/quick.suite --suite tests/e2e/all.suite

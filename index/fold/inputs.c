@@ -55,16 +55,14 @@ static void list_written_paths(reading *r) {
     }
 }
 
-static uint32_t writer_of(const reading *r, br_str path) {
+static written writes_to(const reading *r, br_str path) {
     uint32_t place = br_map_get(&r->paths, path);
-    return place != BR_NONE && r->written.items ? r->written.items[place].writer : BR_NONE;
+    return place != BR_NONE && r->written.items ? r->written.items[place] : (written){.writer = BR_NONE};
 }
 
 static bool is_new_path(const reading *r, br_str path) {
-    for (; path.len; path = br_str_before_last(path, '/')) {
-        uint32_t place = br_map_get(&r->paths, path);
-        if (place != BR_NONE && r->written.items[place].is_new) return true;
-    }
+    for (; path.len; path = br_str_before_last(path, '/'))
+        if (writes_to(r, path).is_new) return true;
     return false;
 }
 
@@ -122,7 +120,7 @@ static uint32_t resource_node(reading *r, br_str name, uint32_t flags) {
     if (root && root->is_folder && !found->is_folder) {
         r->name.len = 0;
         cf_resource_path(&r->name, classpath, found);
-        if (writer_of(r, br_buf_view(&r->name)) != BR_NONE) return BR_NONE;
+        if (writes_to(r, br_buf_view(&r->name)).writer != BR_NONE) return BR_NONE;
     }
     return input_node(r, IDX_RESOURCE, name, BR_S(""));
 }
@@ -182,7 +180,7 @@ static uint32_t path_node(reading *r, const fold_input *input, idx_kind kind) {
     br_str path = input->name, name;
     if (is_system_path(world, path, kind)) return BR_NONE;
     uint32_t place = br_map_get(&r->paths, path);
-    uint32_t writer = writer_of(r, path);
+    uint32_t writer = writes_to(r, path).writer;
     if (writer != BR_NONE) return kind == IDX_FILE ? shared_file_node(r, input, writer) : BR_NONE;
     if (is_new_path(r, path) || (place != BR_NONE && kind != IDX_FILE)) return BR_NONE;
     uint32_t root = cf_classpath_locate(&name, &r->f->program->classpath, path);
