@@ -16,7 +16,7 @@ void fold_table_add(fold_method_table *table, uint64_t signature, uint32_t metho
 
 br_ids fold_table_get(const fold_method_table *table, uint64_t signature) {
     uint32_t place = br_map_get(&table->places, BR_KEY(signature));
-    return place == BR_NONE ? (br_ids){0} : table->lists.items[place];
+    return place < table->lists.len ? table->lists.items[place] : (br_ids){0};
 }
 
 void fold_table_dispose(fold_method_table *table) {
