@@ -110,7 +110,8 @@ static walk_step add_path(const char *path, const struct stat *status, void *con
 
 static uint64_t print_declared(br_task *task, br_str glob) {
     while (glob.len > 1 && br_str_ends(glob, "/")) glob.len--;
-    file_sum sum = {.task = task, .glob = br_arena_str(&task->arena, glob).ptr};
+    glob = br_arena_str(&task->arena, glob);
+    file_sum sum = {.task = task, .glob = glob.ptr};
     size_t fixed = strcspn(sum.glob, "*?[");
     br_str start = fixed == glob.len ? glob : br_str_before_last(br_str_head(glob, fixed), '/');
     path_walk(task_path(task, br_str_is(start, "~") ? BR_S("~/") : start), add_path, &sum);
