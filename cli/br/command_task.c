@@ -102,13 +102,15 @@ static int load(session *s, br_error *err) {
     br_str request = br_buf_view(&s->message), untracked = br_message_get(request, "untracked");
     if (untracked.len || s->settings.off)
         return br_fail(err, BR_EFAIL, "%s", untracked.len ? untracked.ptr : "br is off");
+    /* First, or the project's folder would seem to have changed during the run. */
+    rc = project_create_folders(&s->settings.arena, s->settings.root, err);
+    if (rc < 0) return rc;
     task_init(&s->task, &s->settings);
     spec_from_request(&s->task.spec, request, &s->task.world);
     for (br_str rest = request, name; br_message_next(&name, &rest, "candidate");)
         br_message_add(&s->task.classes, "candidate", name);
     s->task.names_tests = br_message_get(request, "named").len;
     rc = task_load(&s->task, err);
-    if (rc == 0) rc = project_create_folders(&s->settings.arena, s->settings.root, err);
     if (rc < 0) return rc;
     s->folder = path_make_scratch(&s->settings.arena, s->run ? s->run : s->task.world.temporary.ptr, "br-task");
     return s->folder ? 0 : br_fail(err, BR_EFAIL, "cannot create a temporary folder");

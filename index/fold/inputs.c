@@ -77,6 +77,18 @@ static bool enters_build_folder(const idx_world *world, br_str path, br_str *res
     return false;
 }
 
+/* Whether something other than the tests may have created or deleted this path of the project during the run. */
+static bool may_have_come_or_gone(reading *r, br_str path) {
+    const idx_world *world = r->f->world;
+    br_str rest;
+    if (!br_path_within(&rest, path, world->root) || !rest.len || enters_build_folder(world, path, &rest) ||
+        br_map_get(&r->busy_folders, path) != BR_NONE || !was_touched(r, path, true))
+        return false;
+    do path = br_str_before_last(path, '/');
+    while (path.len > world->root.len && !idx_path_is_folder(path));
+    return br_map_get(&r->busy_folders, path) == BR_NONE && was_touched(r, path, false);
+}
+
 /* `path` is where the input lies, if it is a file. */
 static uint32_t input_node(reading *r, idx_kind kind, br_str name, br_str path) {
     folding *f = r->f;
@@ -86,12 +98,13 @@ static uint32_t input_node(reading *r, idx_kind kind, br_str name, br_str path) 
     uint32_t node = fold_node(f, kind, name), *checked = br_map_slot(&r->checked, BR_KEY(node));
     if (*checked != BR_NONE) return node;
     *checked = 0;
+    name = f->graph->nodes.items[node].name; /* the argument may be in scratch memory */
     uint32_t has_grown = br_map_get(&r->busy_folders, path);
     bool is_changed;
     if (br_map_get(&r->paths, path) != BR_NONE)
         is_changed = !has_earlier_print; /* read and then written, so only the plan saw what the reader saw */
     else if (has_grown == BR_NONE)
-        is_changed = idx_world_touched(f->world, kind, name);
+        is_changed = idx_world_touched(f->world, kind, name) || (!has_earlier_print && may_have_come_or_gone(r, path));
     else
         is_changed = kind == IDX_FILE && has_grown && !enters_build_folder(f->world, path, &(br_str){0});
     if (is_changed)

@@ -98,11 +98,18 @@ class Interruptions(Case):
         self.assert_ran(project.test("shop.ShopTest", "shop.ConsoleTest"), set())
 
     def test_file_changed_during_the_run_voids_the_claim(self) -> None:
-        project = unrecorded("shop.ShopTest", "shop.ConsoleTest")
-        process = self.waiting(project)
-        project.write("stock.txt", "sold out")
-        self.assertEqual(finish(process).status, 0)
-        self.assert_ran(project.test("shop.ShopTest", "shop.ConsoleTest"), {CONSOLE}, status=1)
+        changes = {
+            "edited": lambda project: project.write("stock.txt", "sold out"),
+            "deleted": lambda project: (project.root / "stock.txt").unlink(),
+            "created": lambda project: project.write("flags/closed", ""),
+        }
+        for name, change in changes.items():
+            with self.subTest(name):
+                project = unrecorded("shop.ShopTest", "shop.ConsoleTest")
+                process = self.waiting(project)
+                change(project)
+                self.assertEqual(finish(process).status, 0)
+                self.assert_ran(project.test("shop.ShopTest", "shop.ConsoleTest"), {CONSOLE}, status=1)
 
     def test_class_changed_during_the_run_voids_the_claim(self) -> None:
         project = unrecorded("shop.ShopTest", "shop.ConsoleTest")

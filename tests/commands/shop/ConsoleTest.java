@@ -1,6 +1,7 @@
 package shop;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,6 +13,7 @@ public class ConsoleTest extends Announced {
     @Test
     public void obeys() throws IOException {
         assertEquals("stocked", Files.readString(Path.of("stock.txt")).trim());
+        assertFalse(Files.exists(Path.of("flags/closed")));
         System.out.println("waiting");
         String typed = new String(System.in.readAllBytes());
         if (!typed.isEmpty()) assertEquals(typed, Price.currency());
