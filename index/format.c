@@ -23,11 +23,6 @@ static bool is_record(idx_kind kind) {
     return kind == IDX_RECORD || kind == IDX_ROSTER;
 }
 
-/* Only a claim is ever checked, so no other record has its inputs stored. */
-static bool keeps_needs(const idx_node *node) {
-    return node->kind != IDX_RECORD || node->standing == IDX_CLAIM;
-}
-
 static void reach(uint32_t *numbers, br_ids *pending, const br_ids *ids) {
     BR_EACH(id, *ids) {
         if (numbers[*id]) continue;
@@ -47,7 +42,7 @@ static uint32_t *number_nodes(uint32_t *count, const idx_graph *graph) {
     }
     while (pending.len) {
         const idx_node *node = &graph->nodes.items[pending.items[--pending.len]];
-        if (keeps_needs(node)) reach(numbers, &pending, &node->needs);
+        reach(numbers, &pending, &node->needs);
         reach(numbers, &pending, &node->links);
         reach(numbers, &pending, &node->provides);
     }
@@ -95,7 +90,7 @@ static void put_body(br_buf *out, idx_graph *graph) {
         br_buf_u1(out, node->kind);
         br_buf_counted(out, node->name);
         if (idx_is_input(node->kind)) br_buf_u8(out, node->print);
-        put_ids(out, keeps_needs(node) ? &node->needs : &(br_ids){0}, numbers);
+        put_ids(out, &node->needs, numbers);
         if (!is_record(node->kind)) continue;
         br_buf_u1(out, node->standing);
         br_buf_varint(out, node->flags);

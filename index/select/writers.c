@@ -18,7 +18,6 @@ typedef struct {
     br_ids reads, built, reached; /* static fields; the classes constructed, and those read from static fields */
     br_ids changed_fields;
     uint32_t root;
-    bool is_new_test;
 } search;
 
 static void mark(search *s, uint32_t node, uint32_t writer) {
@@ -78,8 +77,7 @@ static void follow_use(search *s, steps *pending, const cf_reference *reference,
         uint32_t initialiser = idx_class_initialiser(s->program, *ancestor);
         if (initialiser != BR_NONE && !ran_as_it_is(s, initialiser)) follow(s, pending, initialiser, budget);
     }
-    if (reference->kind == CF_GET_STATIC && s->is_new_test && target->member != BR_NONE)
-        BR_PUSH(s->reads, target->member);
+    if (reference->kind == CF_GET_STATIC && target->member != BR_NONE) BR_PUSH(s->reads, target->member);
     uint32_t held = reference->kind == CF_GET_STATIC
                         ? idx_class_find(s->program, cf_type_class(reference->target.descriptor))
                         : BR_NONE;
@@ -129,11 +127,10 @@ static void want_read_state(search *s) {
     }
 }
 
-static void search_from(search *s, uint32_t root, bool is_new_test) {
+static void search_from(search *s, uint32_t root) {
     steps pending = {0};
     bool sets_property = false;
     s->root = root;
-    s->is_new_test = is_new_test;
     s->reads.len = s->built.len = s->reached.len = s->changed_fields.len = s->visited.len = 0;
     BR_PUSH(pending, (step){root, IDX_WRITER_EDGES});
     while (pending.len) {
@@ -156,12 +153,11 @@ static void search_from(search *s, uint32_t root, bool is_new_test) {
     free(pending.items);
 }
 
-static void search_unrun(search *s, uint32_t cls, bool (*is_wanted)(const idx_program *, const idx_member *),
-                         bool is_new_test) {
+static void search_unrun(search *s, uint32_t cls, bool (*is_wanted)(const idx_program *, const idx_member *)) {
     BR_EACH(ancestor, s->program->classes.items[cls].lineage)
         BR_EACH(method, idx_methods_of(s->program, *ancestor))
             if (is_wanted(s->program, method) && !ran_as_it_is(s, idx_method_number(s->program, method)))
-                search_from(s, idx_method_number(s->program, method), is_new_test);
+                search_from(s, idx_method_number(s->program, method));
 }
 
 static bool starts_a_test(const idx_program *program, const idx_member *method) {
@@ -185,19 +181,63 @@ static bool may_override(const idx_program *program, const idx_member *method) {
     return false;
 }
 
+static void search_inherited(search *s, uint32_t cls) {
+    BR_EACH(ancestor, s->program->classes.items[cls].lineage)
+        BR_EACH(method, idx_methods_of(s->program, *ancestor))
+            if (*ancestor != cls && idx_method_is_virtual(method))
+                search_from(s, idx_method_number(s->program, method));
+}
+
+/* Where a method is gone, its calls go to the one that it overrode. */
+static void search_method(search *s, br_str name) {
+    uint32_t cls = idx_class_find(s->program, br_str_before(name, '.'));
+    if (cls == BR_NONE || !br_str_has(name, "(")) return;
+    uint32_t method = idx_member_resolve(s->program, cls, idx_name_signature(name));
+    if (method < s->program->methods.len) search_from(s, method);
+}
+
 static void search_change(search *s, const idx_node *node) {
+    if (node->kind == IDX_METHOD) search_method(s, node->name);
     uint32_t cls = node->kind < IDX_SUITE_SET_UP ? idx_class_find(s->program, br_str_before(node->name, '.')) : BR_NONE;
     if (cls == BR_NONE) return;
-    if (node->kind == IDX_INIT) search_unrun(s, cls, is_initialiser, false);
-    if (node->kind == IDX_OVERRIDES) search_unrun(s, cls, may_override, false);
-    uint32_t method =
-        node->kind == IDX_METHOD && br_str_has(node->name, "(") ? idx_member_find(s->program, node->name) : BR_NONE;
-    if (method < s->program->methods.len) search_from(s, method, false);
+    if (node->kind == IDX_INIT) search_unrun(s, cls, is_initialiser);
+    if (node->kind == IDX_OVERRIDES) search_unrun(s, cls, may_override);
+    if (node->kind == IDX_CLASS) search_inherited(s, cls);
+}
+
+static bool links_elsewhere(const search *s, const idx_node *method) {
+    BR_EACH(id, method->needs)
+        if (s->graph->nodes.items[*id].kind == IDX_LINK && s->selection->verdicts[*id].change == IDX_CHANGED)
+            return true;
+    return false;
+}
+
+/* A test that stopped short may now get further than its record does. */
+static void search_unfinished(search *s, br_str id) {
+    br_buf name = {0};
+    br_buf_put_swapping(&name, br_str_split(&id, '#'), '.', '/');
+    uint32_t cls = idx_class_find(s->program, br_buf_view(&name));
+    br_buf_dispose(&name);
+    if (cls == BR_NONE) return;
+    BR_EACH(ancestor, s->program->classes.items[cls].lineage)
+        BR_EACH(method, idx_methods_of(s->program, *ancestor))
+            if (id.len ? br_str_eq(method->member->name, id) : starts_a_test(s->program, method))
+                search_from(s, idx_method_number(s->program, method));
+}
+
+/* Code that is as it was, but may now take another way. */
+static void search_affected(search *s) {
+    for (uint32_t id = 0; id < s->graph->nodes.len; id++) {
+        const idx_node *node = &s->graph->nodes.items[id];
+        if (s->selection->verdicts[id].change != IDX_AFFECTED) continue;
+        if (node->kind == IDX_METHOD && links_elsewhere(s, node)) search_method(s, node->name);
+        if (node->kind == IDX_RECORD && node->standing != IDX_CLAIM) search_unfinished(s, node->id);
+    }
 }
 
 static void search_candidate(search *s, uint32_t cls) {
     if (cls == BR_NONE) return;
-    search_unrun(s, cls, starts_a_test, true);
+    search_unrun(s, cls, starts_a_test);
     br_ids members = idx_class_members(s->program, cls);
     BR_EACH(member, members)
         if (idx_class_holds_tests(s->program, *member)) search_candidate(s, *member);
@@ -229,6 +269,7 @@ void idx_find_new_writers(idx_selection *selection, const idx_graph *graph, idx_
         if (idx_selection_roster(selection, graph, *candidate) == BR_NONE)
             search_candidate(&s, idx_class_find(s.program, *candidate));
     for (uint32_t i = 0; i < change_count; i++) search_change(&s, &graph->nodes.items[selection->changes.items[i]]);
+    search_affected(&s);
     if (s.root != BR_NONE) mark_fields(&s);
     free(s.budget_seen);
     free(s.has_run);

@@ -21,7 +21,6 @@ static idx_graph random_graph(uint32_t seed) {
         if (idx_is_input(kind)) node->print = (uint64_t)seed << 32 | id;
         if (kind < IDX_RECORD) continue;
         node->standing = id == 0 || next_below(&seed, 2) ? IDX_CLAIM : IDX_TOMBSTONE;
-        if (kind == IDX_RECORD && node->standing != IDX_CLAIM) node->needs.len = 0; /* only a claim has inputs */
         node->flags = next_below(&seed, 8);
         node->id = BR_S("a.Test#method");
         node->executions = next_below(&seed, 1000);

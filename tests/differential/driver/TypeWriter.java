@@ -35,7 +35,8 @@ final class TypeWriter {
         }
         List<Member> methods = new ArrayList<>();
         for (Member member : type.members.values()) {
-            if (isPlainMethod(member)) methods.add(member);
+            // javac numbers enum cases in order of use, so moving a switch would change code.
+            if (isPlainMethod(member) && !declare(member).contains("switch")) methods.add(member);
             else if (member.kind() != Member.Kind.ENUM_CONSTANT) out.append(declare(member));
         }
         // Moving methods renumbers their lambdas and anonymous classes.
