@@ -72,7 +72,7 @@ static bool may_answer(const idx_program *program, const cf_reference *call, con
 }
 
 /* Code outside the project calls back into an object that this method builds, or takes from a singleton's field. */
-void fold_add_callbacks(resolver *r, uint32_t caller, uint32_t cls) {
+static void add_callbacks(resolver *r, uint32_t caller, uint32_t cls) {
     const idx_program *program = r->f->program;
     BR_EACH(ancestor, program->classes.items[cls].lineage)
         BR_EACH(method, idx_methods_of(program, *ancestor))
@@ -107,13 +107,24 @@ static bool passes_function_on(const folding *f, uint32_t caller, uint32_t use) 
     return origins != 0;
 }
 
+/* The method that one of the JDK's helpers calls on its arguments. */
+static br_str relayed_by(cf_symbol helper) {
+    if (!br_str_is_any(helper.owner, BR_ANY("java/util/Objects", "java/util/Arrays"))) return BR_S("");
+    if (br_str_is_any(helper.name, BR_ANY("equals", "deepEquals"))) return BR_S(".equals(Ljava/lang/Object;)Z");
+    return br_str_is_any(helper.name, BR_ANY("hash", "hashCode", "deepHashCode")) ? BR_S(".hashCode()I") : BR_S("");
+}
+
 static void add_use(resolver *r, uint32_t caller, uint32_t use, const cf_reference *call, const idx_target *target) {
     folding *f = r->f;
+    const idx_member *from = &f->program->methods.items[caller];
+    bool delegates = target->cls == from->cls && br_str_is(from->member->name, "<init>");
     if (target->cls != BR_NONE &&
-        (br_str_is(call->target.name, "INSTANCE") ||
-         (br_str_is(call->target.name, "<init>") && target->cls != f->program->methods.items[caller].cls)))
-        fold_add_callbacks(r, caller, target->cls);
+        (br_str_is(call->target.name, "INSTANCE") || (br_str_is(call->target.name, "<init>") && !delegates)))
+        add_callbacks(r, caller, target->cls);
     if (!cf_is_call(call->kind)) return;
+    br_str relayed = relayed_by(call->target);
+    br_ids reached = relayed.len ? fold_table_get(&r->virtuals, idx_name_signature(relayed)) : (br_ids){0};
+    BR_EACH(method, reached) fold_add_call(f, caller, use, *method);
     fold_add_call(f, caller, use, target->member);
     if (target->member == BR_NONE)
         f->methods[caller].may_reflect |=
