@@ -119,9 +119,19 @@ static void find_callbacks(pairs *out, fold_sharing *s) {
             BR_EACH(callback, s->f->methods[*member].callbacks) BR_PUSH(*out, (fold_pair){scope, *callback});
 }
 
+/* Receivers are known by the project's objects that a scope keeps, and a ThreadLocal<Format> shows none. */
+static bool has_unknown_receivers(const fold_sharing *s, const fold_scope *origin, uint32_t callback) {
+    idx_kind kind = s->f->graph->nodes.items[origin->node].kind;
+    const idx_member *method = &s->f->program->methods.items[callback];
+    return (kind == IDX_INIT || kind == IDX_STATE) &&
+           (!fold_retains_any(&origin->kept) || !idx_method_is_virtual(method) ||
+            br_str_has(idx_file_of(s->f->program, method)->name, "$"));
+}
+
 static void ask_for_callbacks(fold_sharing *s, const pairs *callbacks) {
     BR_EACH(pair, *callbacks) {
-        uint64_t receivers = s->scopes.items[s->scopes.items[pair->from].origin].receivers;
+        const fold_scope *origin = &s->scopes.items[s->scopes.items[pair->from].origin];
+        uint64_t receivers = has_unknown_receivers(s, origin, pair->to) ? UINT64_MAX : origin->receivers;
         fold_ask(s, (fold_fill){pair->from, pair->to, s->walker.ran[pair->to] & receivers, {0}});
     }
 }
