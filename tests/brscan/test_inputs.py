@@ -12,8 +12,9 @@ import zipfile
 from harness import BRSCAN, BUILD, Case, constant, tiny_class, zipped
 
 GOOD = zipped({"a/Good.class": tiny_class(b"a/Good")})
-# 128 MiB of address space and 5 seconds of processor time. A sanitizer needs terabytes of the former.
-CAPS = ("prlimit", "--cpu=5", *(() if "ASAN_OPTIONS" in os.environ else ("--as=134217728",)))
+# 128 MiB of writable memory, of which a sanitizer needs terabytes, and a bound on endless loops. A cap on address space
+# would also count what glibc merely reserves for each thread, and malloc then falls back to one mmap a call.
+CAPS = ("prlimit", "--cpu=30", *(() if "ASAN_OPTIONS" in os.environ else ("--data=134217728",)))
 CENTRAL_FLAGS, CENTRAL_SIZE = 8, 24
 
 
