@@ -5,7 +5,7 @@ JAVA_HOME ?= $(abspath $(dir $(realpath $(shell command -v javac)))..)
 MAVEN_HOME ?= $(abspath $(dir $(realpath $(shell command -v mvn)))..)
 JAVAC = $(JAVA_HOME)/bin/javac -Xlint:all,-options,-path -Werror -encoding UTF-8 -proc:none
 
-PACKAGES = libzip libdeflate libgit2 libzstd jansson inih libmd
+PACKAGES = libzip libdeflate libgit2 libzstd jansson inih libmd expat
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Werror
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux \
 	$(shell pkg-config --cflags $(PACKAGES))
@@ -27,7 +27,7 @@ $(BUILD)/obj/%.o: %.c
 $(CORE): $(call objects,common/*.c classfile/*.c index/*.c index/*/*.c)
 	rm -f $@ && $(AR) rcs $@ $^
 
-$(BUILD)/bin/br: $(call objects,cli/br/*.c) $(CORE)
+$(BUILD)/bin/br: $(call objects,cli/br/*.c cli/br/*/*.c) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARIES) -o $@
 
@@ -50,5 +50,5 @@ $(BUILD)/lib/libblastradius.so: $(call objects,jvmti/*.c jvmti/*/*.c) $(CORE)
 clean:
 	rm -rf $(BUILD)
 
--include cli/glue/glue.mk tests/tests.mk
+-include $(wildcard cli/*/*.mk) tests/tests.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

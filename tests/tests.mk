@@ -12,7 +12,7 @@ SUBMAKE = $(MAKE) --no-print-directory
 deps:
 	@tests/tools/install-packages
 
-$(BUILD)/tests/unit: $(filter-out %/cli/br/main.o,$(call objects,tests/unit/*.c cli/br/*.c)) $(CORE)
+$(BUILD)/tests/unit: $(filter-out %/cli/br/main.o,$(call objects,tests/unit/*.c cli/br/*.c cli/br/*/*.c)) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARIES) -lcunit -o $@
 

@@ -79,8 +79,9 @@ static void sum_up(const run *r, build_tool tool, bool succeeded) {
 
 static int refuse_unknown(const char *word) {
     br_buf hint = {0};
-    console_put_suggestion(&hint, br_str_of(word),
-                           BR_ANY("select", "report", "index", "agent", "help", "mvn", "gradle"));
+    console_put_suggestion(
+        &hint, br_str_of(word),
+        BR_ANY("select", "report", "index", "agent", "test", "replay", "init", "doctor", "help", "mvn", "gradle"));
     int status = console_refuse("'%s' is neither a command nor a build tool%s", word,
                                 hint.len ? br_buf_cstr(&hint) : "; see `br --help`");
     br_buf_dispose(&hint);
@@ -89,10 +90,7 @@ static int refuse_unknown(const char *word) {
 
 int command_build(br_settings *settings, char **arguments) {
     build_tool tool = build_tool_of(*arguments);
-    /* Programs named test and init exist, but nobody means those. */
-    if (tool == TOOL_UNKNOWN &&
-        (!child_exists(*arguments) || br_str_is_any(br_str_of(*arguments), BR_ANY("test", "init"))))
-        return refuse_unknown(*arguments);
+    if (tool == TOOL_UNKNOWN && !child_exists(*arguments)) return refuse_unknown(*arguments);
     run r = {.settings = settings, .arena = &settings->arena, .alive = -1};
     br_error err;
     unsetenv("BR_RUN");

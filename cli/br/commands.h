@@ -13,6 +13,10 @@ int command_build(br_settings *settings, char **arguments);
 int command_select(br_settings *settings, char **arguments);
 int command_report(br_settings *settings, char **arguments);
 int command_index(br_settings *settings, char **arguments);
+int command_test(br_settings *settings, char **arguments);
+int command_replay(br_settings *settings, char **arguments);
+int command_init(br_settings *settings, char **arguments);
+int command_doctor(br_settings *settings, char **arguments);
 /* What the glue and the agent start. */
 int command_task(char **arguments);
 

@@ -53,7 +53,9 @@ static const struct {
     const char *name;
     int (*run)(br_settings *settings, char **arguments);
 } COMMANDS[] = {
-    {"select", command_select}, {"report", command_report}, {"index", command_index}, {"agent", command_agent}};
+    {"select", command_select}, {"report", command_report}, {"index", command_index}, {"agent", command_agent},
+    {"test", command_test},     {"replay", command_replay}, {"init", command_init},   {"doctor", command_doctor},
+};
 
 static int dispatch(br_settings *settings, char **arguments) {
     br_error err;

@@ -8,7 +8,7 @@
 #include <ctype.h>
 #include <ini.h>
 
-typedef enum { SWITCH, FALLBACK, GLOBS, INPUTS } setting_type;
+typedef enum { SWITCH, NUMBER, FALLBACK, GLOBS, INPUTS } setting_type;
 
 typedef struct {
     const char *name;
@@ -20,6 +20,11 @@ static const setting SETTINGS[] = {
     {"all", SWITCH, offsetof(br_settings, all)},
     {"off", SWITCH, offsetof(br_settings, off)},
     {"explain", SWITCH, offsetof(br_settings, explain)},
+    {"retry", NUMBER, offsetof(br_settings, retries)},
+    {"forks", NUMBER, offsetof(br_settings, forks)},
+    {"timeout", NUMBER, offsetof(br_settings, timeout_seconds)},
+    {"fail-fast", SWITCH, offsetof(br_settings, fail_fast)},
+    {"watch", SWITCH, offsetof(br_settings, watch)},
     {"invocation-fallback", FALLBACK, 0},
     {"always", GLOBS, offsetof(br_settings, rules.always)},
     {"ignore", GLOBS, offsetof(br_settings, rules.ignored)},
@@ -88,6 +93,12 @@ static int apply(br_settings *settings, const setting *row, br_str value, br_str
         if (!is_on && !br_str_is_any(word, BR_ANY("0", "false", "no", "off", "")))
             return br_fail(err, BR_EFAIL, "'%s' takes true or false, not '%.*s'", row->name, BR_FMT(value));
         *((bool *)settings + row->offset) = is_on;
+    } else if (row->type == NUMBER) {
+        enum { MOST_DIGITS = 6 };
+        if (!word.len || word.len > MOST_DIGITS || strspn(word.ptr, "0123456789") != word.len)
+            return br_fail(err, BR_EFAIL, "'%s' takes a whole number below a million, not '%.*s'", row->name,
+                           BR_FMT(value));
+        *(uint32_t *)(void *)((char *)settings + row->offset) = (uint32_t)strtoul(word.ptr, NULL, 10);
     } else if (row->type == FALLBACK) {
         size_t choice = 0;
         while (choice < BR_COUNT(FALLBACKS) && !br_str_is(word, FALLBACKS[choice])) choice++;

@@ -7,6 +7,9 @@
 typedef struct {
     const char *root, *working;
     bool all, off, explain;
+    /* For the runner. 0 leaves the choice to it. */
+    uint32_t retries, forks, timeout_seconds;
+    bool fail_fast, watch;
     idx_settings rules;
     br_buf accepted; /* every setting so far, as message fields */
     br_arena arena;
