@@ -90,6 +90,10 @@ void report_init(br_report *report, br_task *task) {
         *br_map_slot(&report->reasons_by_key, record->name) =
             report->reasons.len << 1 | (task->selection.verdicts[id].decision != IDX_SKIP);
         BR_PUSH(report->reasons, br_arena_str(&report->arena, br_buf_view(&text)));
+        text.len = 0;
+        if (origin != BR_NONE) idx_explain_change(&text, &task->graph, &task->selection, &task->world.program, origin);
+        if (origin != BR_NONE) br_buf_str(&text, locations[origin]);
+        BR_PUSH(report->changes, br_arena_str(&report->arena, br_buf_view(&text)));
     }
     br_buf_dispose(&text);
     free(locations);
@@ -99,6 +103,7 @@ json_t *report_finish(br_report *report) {
     br_map_dispose(&report->reasons_by_key);
     br_map_dispose(&report->rows_by_id);
     free(report->reasons.items);
+    free(report->changes.items);
     br_arena_dispose(&report->arena);
     return report->json;
 }
@@ -145,6 +150,9 @@ void report_add_record(br_report *report, const idx_node *record, bool runs, idx
     static const char *const OUTCOMES[] = {
         [IDX_DISABLED] = "disabled", [IDX_PASSED] = "passed", [IDX_ABORTED] = "aborted", [IDX_FAILED] = "failed"};
     json_t *row = add_row(report, record->id, runs, reason_for(report, record, runs), record->executions);
+    uint32_t known = br_map_get(&report->reasons_by_key, record->name);
+    if (runs && known != BR_NONE && report->changes.items[known >> 1].len && !json_object_get(row, "change"))
+        json_object_set_new(row, "change", report_string(report->changes.items[known >> 1]));
     if (!runs) add_number(report->json, "skipped_us", record->micros);
     if (outcome == IDX_NO_OUTCOME || strcmp(report_text(row, "outcome"), OUTCOMES[IDX_FAILED]) == 0) return;
     json_object_set_new(row, "outcome", json_string(OUTCOMES[outcome]));

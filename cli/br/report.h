@@ -11,7 +11,7 @@ typedef struct {
     json_t *json;
     br_task *task;
     br_map reasons_by_key, rows_by_id; /* to places in `reasons`, and in the JSON's tests */
-    br_strs reasons;
+    br_strs reasons, changes;          /* in step; a change is empty where none selected the test */
     br_arena arena;
 } br_report;
 
