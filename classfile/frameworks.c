@@ -27,6 +27,7 @@ bool cf_is_build_tool_class(br_str class_name) {
                                            "org/gradle/",
                                            "worker/org/gradle/",
                                            "net/rubygrapefruit/",
+                                           "blastradius/",
                                            NULL};
     return br_str_starts_any(class_name, PACKAGES);
 }

@@ -25,6 +25,8 @@ typedef enum {
     IDX_EDGE,      /* node: a method as loaded, where that differs from the disk; other: a method that it calls */
     IDX_JAR_EDGE,  /* node: a jar; other: a jar that it refers to */
     IDX_UNTRACKED, /* node: a class or jar that could not be probed; name: why */
+    IDX_FAILURE,   /* node; name: the address of the execution that failed (docs/runner.md); method: its label */
+    IDX_HARNESS,   /* name: a jar of the JUnit Platform that was opened, or one of the JVM's module options */
     IDX_TROUBLE,   /* name: why nothing in this journal supports a claim */
     IDX_END,
 } idx_event_type;
@@ -36,6 +38,7 @@ enum {
     IDX_UNKNOWN_ENGINE = 1, /* it never earns a claim */
     IDX_PINNED = 2,         /* its class may hold set-up for others, so the build may not leave the class out */
     IDX_WHOLE_CLASS = 4,    /* it stands for all the tests of its class */
+    IDX_PAIRED = 8,         /* only in the index: a rerun showed that it and a companion belong together */
 };
 
 /* The later ones outrank the earlier. */

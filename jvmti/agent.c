@@ -3,6 +3,7 @@
 
 #include "common/file.h"
 #include "jvmti/hooks.h"
+#include "jvmti/java.h"
 #include "jvmti/load_hook.h"
 #include "jvmti/planner.h"
 #include "jvmti/probes.h"
@@ -25,6 +26,25 @@ static bool enable(jvmtiEvent event) {
     return AG_JVMTI(SetEventNotificationMode, JVMTI_ENABLE, event, NULL);
 }
 
+/* A build tool lays out the module path in a file that it then deletes. The runner needs the same layout. */
+static void journal_module_options(JNIEnv *env) {
+    char *module_path = NULL;
+    jclass vm = AG_JVMTI(GetSystemProperty, "jdk.module.path", &module_path)
+                    ? ag_find_class(env, "jdk/internal/misc/VM")
+                    : NULL;
+    ag_release(module_path);
+    jmethodID getter = vm ? (*env)->GetStaticMethodID(env, vm, "getRuntimeArguments", "()[" AG_STRING) : NULL;
+    jobjectArray options = getter ? (*env)->CallStaticObjectMethod(env, vm, getter) : NULL;
+    if (ag_forget_exception(env)) return;
+    br_buf text = {0};
+    AG_EACH_ELEMENT(option, env, options) {
+        text.len = 0;
+        if (br_str_starts_any(ag_text(&text, env, option), BR_ANY("--module-path=", "--patch-module=", "--add-")))
+            ag_journal((idx_event){.type = IDX_HARNESS, .name = br_buf_view(&text)});
+    }
+    br_buf_dispose(&text);
+}
+
 static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread) {
     (void)jvmti, (void)thread;
     if (!ag_planner_load() || !ag_journal_open()) return;
@@ -32,6 +52,7 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread) {
         ag_trouble("the probe class could not be defined");
         return;
     }
+    journal_module_options(env);
     ag_hooks_init();
     ag.is_recording = true;
     /* Not enabled at load, when it would make the JVM reject an AOT cache. */

@@ -4,6 +4,7 @@
 #include "jvmti/hooks.h"
 #include "jvmti/inputs.h"
 #include "jvmti/java.h"
+#include "jvmti/recorder.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -97,6 +98,17 @@ static void on_file(ag_hook_call *call) {
     if (call->second) note(call, WRITE, path_of_file(call, call->second));
 }
 
+/* Build tools bring the launcher, and sometimes the engine, themselves. The runner needs the same ones. */
+static void on_archive(ag_hook_call *call) {
+    on_file(call);
+    br_str path = br_buf_view(&call->text);
+    if (br_str_starts_any(br_str_after_last(path, '/'),
+                          BR_ANY("junit-platform-", "junit-jupiter-engine", "junit-vintage-engine", "testng-engine",
+                                 "opentest4j", "apiguardian")) &&
+        !ag_any_test_is_open())
+        ag_journal((idx_event){.type = IDX_HARNESS, .name = path});
+}
+
 static void on_temporary_file(ag_hook_call *call) {
     note(call, IDX_CREATED_FILE, path_of_file(call, call->result));
 }
@@ -187,7 +199,7 @@ const ag_hook AG_FILE_HOOKS[] = {
     {NIO, "symlink", "([B" PATH, on_symbolic_link, 1, .second = 2},
     {NIO, "openat", "(I[B", on_name_in_folder, 2, .number = 1, .detail = IDX_READ_FILE},
     {NIO, "fstatat", "(I[B", on_name_in_folder, 2, .number = 1, .detail = IDX_FILE_STATUS},
-    {"java/util/zip/ZipFile", "<init>", "(Ljava/io/File;ILjava/nio/charset/Charset;)", on_file, 1,
+    {"java/util/zip/ZipFile", "<init>", "(Ljava/io/File;ILjava/nio/charset/Charset;)", on_archive, 1,
      .detail = IDX_READ_FILE},
     {"java/util/zip/ZipFile", "entries", "()", on_archive_listing, .first = CF_THIS},
     {"java/util/zip/ZipFile", "stream", "()", on_archive_listing, .first = CF_THIS},

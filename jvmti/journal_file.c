@@ -33,8 +33,8 @@ static void flush(void) {
 void ag_journal_add(idx_event event) {
     if (journal < 0) return;
     idx_journal_write(&pending, &event);
-    /* A failure must outlive a JVM that is killed next. */
-    bool is_urgent = event.type == IDX_START || event.type >= IDX_TROUBLE ||
+    /* A failure, and which test is running, must outlive a JVM that is killed next. */
+    bool is_urgent = event.type == IDX_START || event.type == IDX_OPEN || event.type >= IDX_TROUBLE ||
                      (event.type == IDX_OUTCOME && event.detail == IDX_FAILED);
     if (is_urgent || pending.len > FLUSH_AT || pending.failed) flush();
 }

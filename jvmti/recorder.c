@@ -213,6 +213,10 @@ void ag_outcome(uint32_t node, idx_outcome outcome) {
     if (node != BR_NONE) ag_journal((idx_event){.type = IDX_OUTCOME, .node = node, .detail = outcome});
 }
 
+void ag_failure(uint32_t node, br_str address, br_str label) {
+    if (node != BR_NONE) ag_journal((idx_event){.type = IDX_FAILURE, .node = node, .name = address, .method = label});
+}
+
 void ag_execution(uint32_t node) {
     if (node != BR_NONE) ag_journal((idx_event){.type = IDX_EXECUTION, .node = node});
 }

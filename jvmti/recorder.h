@@ -57,6 +57,8 @@ void ag_span_finish(JNIEnv *env, uint64_t token);
 uint32_t ag_span_node(uint64_t token);
 
 void ag_outcome(uint32_t node, idx_outcome outcome);
+/* Before such an outcome: which of the node's executions failed, and what reports call it. */
+void ag_failure(uint32_t node, br_str address, br_str label);
 void ag_execution(uint32_t node);
 /* Whether the plan skips this test. */
 bool ag_may_drop(JNIEnv *env, uint32_t node);

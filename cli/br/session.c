@@ -180,7 +180,10 @@ void session_pair(br_session *s, br_str test, br_str needed) {
     catch_up(task);
     uint32_t from = idx_graph_find(&task->graph, IDX_RECORD, test),
              to = idx_graph_find(&task->graph, IDX_RECORD, needed);
-    if (from != BR_NONE && to != BR_NONE && br_ids_add_new(&task->graph.nodes.items[from].links, to)) save(s);
+    if (from != BR_NONE && to != BR_NONE) {
+        idx_pair_tests(&task->graph, from, to);
+        save(s);
+    }
     close(lock);
 }
 

@@ -34,7 +34,7 @@ br_strs session_read_journals(br_session *s);
 void session_free_journals(br_strs *journals);
 /* Replaces the index and completes the report, which report_finish then gives up. */
 void session_fold(br_session *s, br_strs journals, idx_task_verdict verdict);
-/* After the fold: from now on the test with the key `needed` runs whenever the one with the key `test` does. */
+/* After the fold: from now on the tests with these keys are selected together. */
 void session_pair(br_session *s, br_str test, br_str needed);
 void session_dispose(br_session *s);
 

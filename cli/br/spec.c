@@ -23,7 +23,7 @@ static br_str next_word(br_buf *word, br_str *rest) {
     return br_buf_view(word);
 }
 
-static bool looks_like_credential(br_str name) {
+bool spec_is_credential(br_str name) {
     br_buf scratch = {0};
     bool found = false, follows_kind_of_key = false;
     for (br_str word; (word = next_word(&scratch, &name)).len;) {
@@ -66,7 +66,7 @@ uint64_t spec_digest(const idx_world *world, br_str name, br_str value) {
     digest_text(&sha, BR_S("blastradius\0"));
     digest_text(&sha, name);
     digest_text(&sha, BR_S("\0"));
-    if (!looks_like_credential(name)) digest_portably(&sha, value, (const br_str[]){world->root, world->home}, 2);
+    if (!spec_is_credential(name)) digest_portably(&sha, value, (const br_str[]){world->root, world->home}, 2);
     SHA256Final(digest, &sha);
     br_cursor in = br_cursor_on((br_str){(const char *)digest, sizeof digest});
     return br_u8(&in) | 1;

@@ -15,6 +15,8 @@
 void spec_from_request(br_buf *spec, br_str request, const idx_world *world);
 /* Appends the `property` fields of a request. */
 void spec_add_properties(br_buf *spec, br_str request, const idx_world *world);
+/* Whether a property's or a variable's name looks like a credential's. */
+bool spec_is_credential(br_str name);
 /* Never IDX_ABSENT. For a name that looks like a credential's, the value plays no part. */
 uint64_t spec_digest(const idx_world *world, br_str name, br_str value);
 /* The sum of the digests under a key: of all, or of those with this name. Says whether there was any. */

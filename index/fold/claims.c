@@ -43,6 +43,12 @@ static br_str test_id(folding *f, const fold_activity *test) {
     return f->text.len ? br_arena_str(&f->graph->arena, br_buf_view(&f->text)) : fold_node_of(f, test)->name;
 }
 
+static bool companions_ran(const folding *f, const idx_node *record) {
+    BR_EACH(link, record->links)
+        if (!fold_has_run(f, *link)) return false;
+    return true;
+}
+
 static void record_test(folding *f, fold_activity *test, bool is_trusted) {
     idx_outcome outcome = outcome_of(f, test);
     idx_node *record = fold_node_of(f, test);
@@ -53,14 +59,16 @@ static void record_test(folding *f, fold_activity *test, bool is_trusted) {
         return;
     }
     bool is_clean = is_trusted && !test->unclean && !(test->flags & IDX_UNKNOWN_ENGINE);
-    if (outcome == IDX_FAILED)
+    /* Named alone, a failed test passes without the companions that may have polluted it. */
+    bool lacks_companions = f->request->is_narrowed && record->standing == IDX_TOMBSTONE && !companions_ran(f, record);
+    if (outcome == IDX_FAILED || lacks_companions)
         record->standing = IDX_TOMBSTONE;
     else if (is_clean && (outcome == IDX_PASSED || outcome == IDX_DISABLED))
         record->standing = IDX_CLAIM;
     else if (record->standing == IDX_CLAIM || (outcome == IDX_ABORTED && is_clean))
         record->standing = IDX_NO_CLAIM;
     record->id = test_id(f, test);
-    record->flags = test->flags;
+    record->flags = test->flags | (record->flags & IDX_PAIRED);
     record->run = f->graph->runs.len - 1;
     test->outcome = outcome;
     if (outcome != IDX_NO_OUTCOME) {

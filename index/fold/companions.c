@@ -108,6 +108,24 @@ static void join_chain(folding *f, const fold_activity *test) {
     if (record->standing == IDX_CLAIM) idx_graph_link(f->graph, test->node, node);
 }
 
+void idx_pair_tests(idx_graph *graph, uint32_t one, uint32_t other) {
+    const uint32_t pair[] = {one, other};
+    for (size_t i = 0; i < BR_COUNT(pair); i++) {
+        idx_node *record = &graph->nodes.items[pair[i]];
+        record->flags |= IDX_PAIRED;
+        BR_PUSH(record->links, pair[1 - i]);
+        br_ids_normalize(&record->links);
+    }
+}
+
+static void keep_only_pairs(const folding *f, idx_node *record) {
+    uint32_t kept = 0;
+    BR_EACH(link, record->links)
+        if ((record->flags & f->graph->nodes.items[*link].flags & IDX_PAIRED) && fold_has_run(f, *link))
+            record->links.items[kept++] = *link;
+    record->links.len = kept;
+}
+
 void fold_companions(folding *f) {
     pass_to_owners(f);
     uint32_t states = f->graph->nodes.len;
@@ -116,7 +134,7 @@ void fold_companions(folding *f) {
         const fold_activity *test = &f->activities.items[*id];
         if (!is_test(f, test)) continue;
         /* Its companions ran with it, so this run shows which still are; unless the command line left them out. */
-        if (test->outcome != IDX_NO_OUTCOME && !f->request->is_narrowed) fold_node_of(f, test)->links.len = 0;
+        if (test->outcome != IDX_NO_OUTCOME && !f->request->is_narrowed) keep_only_pairs(f, fold_node_of(f, test));
         fold_node_of(f, test)->provides.len = 0;
         relate(f, &h, test);
     }

@@ -31,5 +31,7 @@ typedef struct {
 /* `graph` must hold only what still holds: see idx_selection_apply. */
 void idx_fold(idx_fold_result *result, idx_graph *graph, idx_world *world, const idx_fold_request *request);
 void idx_fold_result_dispose(idx_fold_result *result);
+/* Makes two records companions that no fold parts while both tests exist. */
+void idx_pair_tests(idx_graph *graph, uint32_t one, uint32_t other);
 
 #endif

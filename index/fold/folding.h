@@ -95,6 +95,11 @@ static inline idx_node *fold_node_of(const folding *f, const fold_activity *acti
     return &f->graph->nodes.items[activity->node];
 }
 
+static inline bool fold_has_run(const folding *f, uint32_t node) {
+    uint32_t activity = br_map_get(&f->activity_of, BR_KEY(node));
+    return activity != BR_NONE && f->activities.items[activity].started;
+}
+
 /* link.c: these give a node its fingerprint and all that its code needs. They give BR_NONE for what is not tracked. */
 uint32_t fold_node(folding *f, idx_kind kind, br_str name);
 uint32_t fold_class_node(folding *f, idx_kind kind, uint32_t cls);

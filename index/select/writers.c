@@ -221,7 +221,8 @@ static void search_unfinished(search *s, br_str id) {
     if (cls == BR_NONE) return;
     BR_EACH(ancestor, s->program->classes.items[cls].lineage)
         BR_EACH(method, idx_methods_of(s->program, *ancestor))
-            if (id.len ? br_str_eq(method->member->name, id) : starts_a_test(s->program, method))
+            if (br_str_eq(method->member->name, id) ||
+                (starts_a_test(s->program, method) && !(id.len && idx_method_is_test(s->program, method))))
                 search_from(s, idx_method_number(s->program, method));
 }
 

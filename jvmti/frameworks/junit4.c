@@ -169,6 +169,9 @@ static void on_failure(ag_hook_call *call) {
     idx_outcome outcome = (idx_outcome)call->row->detail;
     jobject description = AG_GET(call->env, call->first, "getDescription", DESCRIPTION);
     uint32_t node = ag_span_node(token_of(call, description));
+    if (outcome == IDX_FAILED)
+        ag_failure(node, br_buf_view(&call->text),
+                   ag_text(&call->more_text, call->env, AG_GET(call->env, description, "getMethodName", AG_STRING)));
     if (node == BR_NONE && is_inside_test(call->env)) {
         ag_outcome(whole_class_running(), outcome);
         return;

@@ -186,7 +186,13 @@ static idx_outcome outcome_of(ag_hook_call *call, jobject result) {
 static void on_finished(ag_hook_call *call) {
     uint32_t node = announced_node(call);
     if (node == BR_NONE) return;
-    ag_outcome(node, outcome_of(call, call->second));
+    idx_outcome outcome = outcome_of(call, call->second);
+    if (outcome == IDX_FAILED) {
+        call->more_text.len = 0;
+        ag_failure(node, br_buf_view(&call->text),
+                   ag_text(&call->more_text, call->env, AG_GET(call->env, call->first, "getDisplayName", AG_STRING)));
+    }
+    ag_outcome(node, outcome);
     ag_span_finish(call->env, br_hash(0, br_buf_view(&call->text)));
     end_if_engine(call->env, node);
 }

@@ -201,6 +201,16 @@ static void after_bracket(ag_hook_call *call) {
     if (call->threw) ag_outcome(node, IDX_ABORTED);
 }
 
+/* Where this version does not number a data provider's rows, the whole method is rerun. */
+static void note_failed_row(ag_hook_call *call, uint32_t test) {
+    JNIEnv *env = call->env;
+    jfieldID row = ag_field_id(env, call->first, "m_parameterIndex", "I");
+    if (!row || !ag_length(env, AG_GET(env, call->first, "getParameters", "[" AG_OBJECT))) return;
+    call->text.len = 0;
+    br_buf_printf(&call->text, "[%d]", (int)(*env)->GetIntField(env, call->first, row));
+    ag_failure(test, br_buf_view(&call->text), BR_S(""));
+}
+
 static void on_result(ag_hook_call *call) {
     JNIEnv *env = call->env;
     jint status = is_active() ? AG_CALL(env, call->first, "getStatus", "()I", 'I', {0}).i : 0;
@@ -210,6 +220,7 @@ static void on_result(ag_hook_call *call) {
     (void)AG_JVMTI(SetTag, call->first, status);
     uint32_t test = test_node(env, AG_GET(env, call->first, "getMethod", METHOD), BR_S(""));
     if (!seen) ag_execution(test);
+    if (status >= FAILURE && status != SKIP) note_failed_row(call, test);
     ag_outcome(test, status == SUCCESS ? IDX_PASSED : status == SKIP ? IDX_ABORTED : IDX_FAILED);
 }
 
