@@ -1,7 +1,7 @@
 /* Copies a class, writing anew the Code attribute of each patched method. rewriter.h has the layout. */
 #include "classfile/rewriter.h"
 
-enum { POOL_COUNT_OFFSET = 8, FIRST_MAJOR_WITH_FRAMES = 50, ROOM_FOR_CONSTANTS = 128 };
+enum { FIRST_MAJOR_WITH_FRAMES = 50, ROOM_FOR_CONSTANTS = 128 };
 
 static const char MALFORMED_CODE[] = "its code is malformed";
 
@@ -186,7 +186,8 @@ static void insert_constants(cf_rewriter *r, size_t class_start) {
     memmove(pool_end + added.len, pool_end, (size_t)(out->data + out->len - pool_end));
     memcpy(pool_end, added.ptr, added.len);
     out->len += added.len;
-    cf_store_u2((uint8_t *)out->data + class_start + POOL_COUNT_OFFSET, (uint32_t)r->cls->pool_count + r->pool.count);
+    cf_store_u2((uint8_t *)out->data + class_start + CF_POOL_COUNT_OFFSET,
+                (uint32_t)r->cls->pool_count + r->pool.count);
 }
 
 static int put_class(cf_rewriter *r, cf_patch_chooser choose, void *context, br_error *err) {

@@ -23,6 +23,8 @@ typedef enum {
     CF_EXIT_SEEN,
     /* As CF_EXIT_SEEN, but a method that returns a reference returns the answer instead, cast to its type. */
     CF_EXIT_REPLACED,
+    /* For mutants. No call: each return gives another number than it would have, or null. Refused for void. */
+    CF_EXIT_FALSIFIED,
 } cf_exit;
 
 typedef struct {

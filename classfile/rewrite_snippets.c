@@ -111,10 +111,25 @@ static void make_unwind(cf_rewriter *r, const cf_patch *patch) {
     put(&r->unwind, CF_OP_ATHROW);
 }
 
+static void make_false_result(cf_rewriter *r, const cf_member *method) {
+    br_str result = cf_descriptor_result(method->descriptor);
+    if (!cf_type_slots(result)) cf_refuse(r, "it returns nothing");
+    /* Flipping the lowest bit keeps a boolean, a byte, a char and a short in range. */
+    const char *instructions = is_reference(result)     ? "\x57\x01"  /* pop, aconst_null */
+                               : br_str_is(result, "J") ? "\x0a\x83"  /* lconst_1, lxor */
+                               : br_str_is(result, "F") ? "\x0c\x62"  /* fconst_1, fadd */
+                               : br_str_is(result, "D") ? "\x0f\x63"  /* dconst_1, dadd */
+                                                        : "\x04\x82"; /* iconst_1, ixor */
+    while (*instructions) put(&r->exit, (uint8_t)*instructions++);
+    r->exit.stack = 2;
+    pad(&r->exit);
+}
+
 void cf_snippets_make(cf_rewriter *r, const cf_member *method, const cf_patch *patch) {
     r->entry = r->exit = r->unwind = (cf_snippet){0};
     make_entry(r, method, patch);
-    if (patch->exit == CF_EXIT_UNSEEN) return;
+    if (patch->exit == CF_EXIT_FALSIFIED) make_false_result(r, method);
+    if (patch->exit == CF_EXIT_UNSEEN || patch->exit == CF_EXIT_FALSIFIED) return;
     /* JVMS 4.10.1.4: no one frame suits the code both before and after `this` is initialised. */
     if (is_constructor(method)) cf_refuse(r, "the exits of a constructor cannot be hooked");
     make_exit(r, method, patch);

@@ -11,7 +11,7 @@
 #include "classfile/code.h"
 #include "classfile/rewrite.h"
 
-enum { CF_ADDITION_BUCKETS = 128 };
+enum { CF_POOL_COUNT_OFFSET = 8, CF_ADDITION_BUCKETS = 128 };
 
 /* The constants that a class gains. Adding one twice gives the same index. */
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
     uint16_t hit;        /* the constant for the probe's method, kept at hand because nearly every patch needs it */
     const char *refusal; /* the first reason why the class cannot be rewritten */
 
-    /* The method in hand. `exit` and `unwind` are empty unless its exits are seen. */
+    /* The method in hand. `unwind` is empty unless its exits are seen, and `exit` unless they are patched. */
     cf_code code;
     cf_snippet entry, exit, unwind;
     br_buf returns;         /* the old offset of each return that gains an exit call, ascending: a u2 each */

@@ -1,6 +1,6 @@
 # libFuzzer targets, under ASan and UBSan. They need clang and its runtime libraries. class_fuzz.c is built by
 # tests/verify/rules.mk, which also has FUZZ_SECONDS and the sample classes.
-FUZZ_TARGETS = fuzz-index fuzz-plan fuzz-fold fuzz-fingerprint
+FUZZ_TARGETS = fuzz-index fuzz-plan fuzz-fold fuzz-fingerprint fuzz-mutate
 TEST_ALL_TARGETS += $(FUZZ_TARGETS)
 .PHONY: $(FUZZ_TARGETS)
 
@@ -16,7 +16,7 @@ $(FUZZ_TARGETS:fuzz-%=$(FUZZ)/%): $(FUZZ)/%: $(BUILD)/obj/fuzz/tests/fuzz/%_fuzz
 	@mkdir -p $@-corpus
 	clang $(FUZZ_FLAGS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 
-fuzz-fingerprint: FUZZ_SEEDS = $(BUILD)/tests/verify/sample $(BUILD)/tests/edited
+fuzz-fingerprint fuzz-mutate: FUZZ_SEEDS = $(BUILD)/tests/verify/sample $(BUILD)/tests/edited
 $(FUZZ_TARGETS): fuzz-%: $(FUZZ)/% $(BUILD)/tests/verify/sample.jar $(BUILD)/tests/edited/after/Sample.class
 	FUZZ_CLASSES=$(BUILD)/tests/verify/sample $< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 \
 		-print_final_stats=1 -artifact_prefix=$<- $<-corpus $(FUZZ_SEEDS)

@@ -12,7 +12,7 @@ import java.util.List;
  * No class is initialised, so none of the jars' code runs.
  */
 public final class VerifierCheck {
-    private static final String[] PATCHES = {"probes", "hooks"};
+    private static final String[] PATCHES = {"probes", "hooks", "mutants"};
     /** The refusals that sound classes can meet. */
     private static final String LIMITS = ".*(longer than 64 KB|farther than 32 KB|constant pool is full)";
 

@@ -3,6 +3,7 @@
  * it was rewritten, and its new bytes or else the cause of the refusal. Each text follows its length, a u4.
  */
 #include "classfile/archive.h"
+#include "classfile/mutate.h"
 #include "common/file.h"
 #include "tests/verify/patches.h"
 
@@ -14,12 +15,34 @@ static void put_sized(br_buf *out, br_str bytes) {
     br_buf_str(out, bytes);
 }
 
+/* Piles mutations on each method, so that one pass of the verifier checks them all. `cls` moves to `bytes`. */
+static int mutate_all(br_buf *bytes, cf_class *cls, br_error *err) {
+    enum { MOST_SITES = 6 };
+    int rc = 0;
+    for (size_t step = 0; rc == 0 && step < (size_t)cls->method_count * CF_MUTATION_COUNT; step++) {
+        size_t method = step / CF_MUTATION_COUNT;
+        cf_mutation mutation = (cf_mutation)(step % CF_MUTATION_COUNT);
+        br_ids sites = cf_mutation_sites(cls, &cls->methods[method], mutation);
+        for (uint32_t i = 0; rc == 0 && i < sites.len; i += 1 + sites.len / MOST_SITES) {
+            br_buf next = {0};
+            rc = cf_mutate(&next, cls, &cls->methods[method], mutation, sites.items[i], err);
+            cf_class_dispose(cls);
+            br_buf_dispose(bytes);
+            *bytes = next;
+            if (rc == 0) rc = cf_class_parse(cls, br_buf_view(bytes), err);
+        }
+        free(sites.items);
+    }
+    return rc;
+}
+
+/* With no chooser, it mutates. */
 static void put_class(br_buf *out, br_str name, br_str bytes, cf_patch_chooser choose) {
     cf_class cls;
     br_buf rewritten = {0};
     br_error err;
     int rc = cf_class_parse(&cls, bytes, &err);
-    if (rc == 0) rc = cf_rewrite(&rewritten, &cls, choose, NULL, &err);
+    if (rc == 0) rc = choose ? cf_rewrite(&rewritten, &cls, choose, NULL, &err) : mutate_all(&rewritten, &cls, &err);
     put_sized(out, name);
     br_buf_u1(out, rc == 0);
     put_sized(out, rc < 0 ? br_str_of(err.message) : rewritten.len ? br_buf_view(&rewritten) : bytes);
@@ -29,10 +52,12 @@ static void put_class(br_buf *out, br_str name, br_str bytes, cf_patch_chooser c
 
 int main(int argc, char **argv) {
     if (argc != 3) {
-        fputs("usage: rewrite-jar probes|hooks JAR\n", stderr);
+        fputs("usage: rewrite-jar probes|hooks|mutants JAR\n", stderr);
         return 2;
     }
-    cf_patch_chooser choose = strcmp(argv[1], "hooks") == 0 ? choose_hooks : choose_probe;
+    cf_patch_chooser choose = strcmp(argv[1], "hooks") == 0    ? choose_hooks
+                              : strcmp(argv[1], "probes") == 0 ? choose_probe
+                                                               : NULL;
     cf_archive *jar = NULL;
     br_buf bytes = {0}, out = {0};
     br_error err;
