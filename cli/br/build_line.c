@@ -3,10 +3,9 @@
 #include "cli/br/project.h"
 #include "common/file.h"
 
-#define EXTENSIONS "maven.ext.class.path="
-
 build_tool build_tool_of(const char *program) {
     br_str name = br_str_after_last(br_str_of(program), '/');
+    if (br_str_is(name, STAND_IN)) return TOOL_STAND_IN;
     if (br_str_starts(name, "mvn")) return TOOL_MAVEN;
     return br_str_starts(name, "gradle") ? TOOL_GRADLE : TOOL_UNKNOWN;
 }
@@ -17,9 +16,9 @@ static br_str value_in_text(br_str text, bool is_file) {
     while (text.len) {
         br_str line = br_str_before(br_str_split(&text, '\n'), '\r');
         for (const char *at; !br_str_starts(line, "#") && line.len &&
-                             (at = memmem(line.ptr, line.len, EXTENSIONS, strlen(EXTENSIONS)));) {
+                             (at = memmem(line.ptr, line.len, MAVEN_EXTENSIONS, strlen(MAVEN_EXTENSIONS)));) {
             br_str before = br_str_head(line, (size_t)(at - line.ptr));
-            line = br_str_from(line, before.len + strlen(EXTENSIONS));
+            line = br_str_from(line, before.len + strlen(MAVEN_EXTENSIONS));
             bool opens_quote = br_str_starts(line, "\"");
             if (opens_quote || br_str_ends(before, "\"-D"))
                 value = br_str_before(br_str_from(line, opens_quote), '"');
@@ -30,10 +29,14 @@ static br_str value_in_text(br_str text, bool is_file) {
     return value;
 }
 
+br_str build_line_extensions_in(br_str file) {
+    return value_in_text(file, true);
+}
+
 static br_str value_in_file(br_arena *arena, const char *project, const char *name) {
     br_buf text = {0};
     if (project) br_file_read(&text, br_arena_printf(arena, "%s/.mvn/%s", project, name), NULL);
-    br_str value = value_in_text(br_buf_view(&text), true);
+    br_str value = build_line_extensions_in(br_buf_view(&text));
     if (value.ptr) value = br_arena_str(arena, value);
     br_buf_dispose(&text);
     return value;
@@ -45,8 +48,8 @@ static br_str users_extensions(br_arena *arena, char **arguments) {
     const char *start = path_working(arena);
     for (char **argument = arguments + 1; *argument; argument++) {
         br_str word = br_str_of(*argument);
-        if (br_str_starts_any(word, BR_ANY("-D" EXTENSIONS, "--define=" EXTENSIONS, EXTENSIONS)))
-            given = br_str_of(strstr(word.ptr, EXTENSIONS) + strlen(EXTENSIONS));
+        if (br_str_starts_any(word, BR_ANY("-D" MAVEN_EXTENSIONS, "--define=" MAVEN_EXTENSIONS, MAVEN_EXTENSIONS)))
+            given = br_str_of(strstr(word.ptr, MAVEN_EXTENSIONS) + strlen(MAVEN_EXTENSIONS));
         if (br_str_is_any(word, BR_ANY("-f", "--file")) && argument[1])
             start = path_real(arena, BR_S("."), br_str_of(argument[1]));
     }
@@ -60,6 +63,7 @@ static br_str users_extensions(br_arena *arena, char **arguments) {
 }
 
 char **build_line(br_arena *arena, build_tool tool, char **arguments, const char *glue) {
+    if (tool == TOOL_STAND_IN) return arguments;
     size_t count = 0, place = 1;
     while (arguments[count]) count++;
     char **line = br_arena_alloc(arena, count + 3, sizeof *line);
@@ -68,7 +72,7 @@ char **build_line(br_arena *arena, build_tool tool, char **arguments, const char
     char **next = mempcpy(line, arguments, place * sizeof *line);
     if (tool == TOOL_MAVEN) {
         br_str theirs = users_extensions(arena, arguments);
-        *next++ = br_arena_printf(arena, "-D" EXTENSIONS "%.*s%s%s", BR_FMT(theirs), theirs.len ? ":" : "", glue);
+        *next++ = br_arena_printf(arena, "-D" MAVEN_EXTENSIONS "%.*s%s%s", BR_FMT(theirs), theirs.len ? ":" : "", glue);
     } else {
         *next++ = "-I";
         *next++ = (char *)glue;

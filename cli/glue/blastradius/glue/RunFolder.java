@@ -11,11 +11,11 @@ public final class RunFolder {
 
     private RunFolder() {}
 
-    /** Null unless this build was started by {@code br}. */
+    /** Null unless this build was started by {@code br}, or has started one itself. */
     public static File current() {
         // Gradle watches System.getenv, and would drop its configuration cache for each new folder.
         String path = new ProcessBuilder().environment().get(VARIABLE);
-        return path == null || path.isEmpty() ? null : new File(path);
+        return path == null || path.isEmpty() ? PlainBuild.folder : new File(path);
     }
 
     /** Tells {@code br} that the glue was loaded. */
