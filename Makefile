@@ -1,4 +1,5 @@
-# `make` builds into build/ and installs nothing. tests/tests.mk has the test, lint, demo and benchmark targets.
+# `make` builds into build/ and installs nothing. cli/release/release.mk has `install` and the packages, and
+# tests/tests.mk the test, lint, demo and benchmark targets.
 BUILD ?= build
 CFLAGS ?= -O2 -g
 JAVA_HOME ?= $(abspath $(dir $(realpath $(shell command -v javac)))..)
@@ -11,11 +12,13 @@ SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -isystem $(JAVA_HOME)/include -isyst
 	$(shell pkg-config --cflags $(PACKAGES))
 COMPILE := $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
-LIBRARIES = $(shell pkg-config --libs $(PACKAGES))
+# The tarball brings its own libraries. An RPATH, unlike a RUNPATH, also serves the libraries that those need.
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/bundled'
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 CORE = $(BUILD)/obj/libcore.a
 
+.DELETE_ON_ERROR:
 .PHONY: all clean
 all: $(BUILD)/bin/br $(BUILD)/bin/brscan $(BUILD)/lib/libblastradius.so
 
@@ -42,10 +45,18 @@ $(PROBE_CLASS): jvmti/BlastRadius.java
 $(BUILD)/obj/jvmti/probes.o: $(PROBE_CLASS)
 $(BUILD)/obj/jvmti/probes.o: COMPILE += -DPROBE_CLASS_FILE='"$(PROBE_CLASS)"'
 
+# The whole agent as one object, which calls libc by the names that glibc 2.28 knows.
+$(BUILD)/obj/agent.o: $(call objects,jvmti/*.c jvmti/*/*.c) $(CORE)
+	cli/release/old-glibc-names $(shell $(CC) -print-file-name=libc.so.6) >$@.names
+	$(CC) -r -nostdlib $^ -o $@
+	objcopy --redefine-syms $@.names $@
+
 # No $(LIBRARIES), and no undefined symbols: the agent needs libc alone.
-$(BUILD)/lib/libblastradius.so: $(call objects,jvmti/*.c jvmti/*/*.c) $(CORE)
+$(BUILD)/lib/libblastradius.so: $(BUILD)/obj/agent.o
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-z,defs $^ -o $@
+
+$(BUILD)/obj/cli/br/page/html.o: cli/br/page/page.css cli/br/page/page.js
 
 clean:
 	rm -rf $(BUILD)

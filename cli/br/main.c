@@ -1,35 +1,8 @@
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
+#include "cli/br/help.h"
 #include "cli/br/project.h"
-
-static const char HELP[] =
-    "br runs only the JVM tests that a change can affect.\n"
-    "\n"
-    "Usage:\n"
-    "  br [OPTIONS] BUILD...         run mvn, mvnw, mvnd, gradle or gradlew with selection\n"
-    "  br select [TEST...]           what would run now; with --explain, why\n"
-    "      --format text|json|surefire|gradle\n"
-    "  br report                     the last run, with its reasons\n"
-    "      --format text|json\n"
-    "  br index show [TEST...]       what is recorded; with --all, every input\n"
-    "  br agent                      the -agentpath option, for any other launcher\n"
-    "\n"
-    "Options (also BR_* variables, and keys in .blastradius.conf):\n"
-    "  --all                         run everything, and audit what selection would have skipped\n"
-    "  --off                         run the build as if br were not there\n"
-    "  --explain                     say why each test runs\n"
-    "  --invocation-fallback MODE    shared (default), wide or off\n"
-    "  --always GLOB                 tests that always run\n"
-    "  --input GLOB                  files that count for every test\n"
-    "  --ignore GLOB                 files, resources, properties and variables that count for none\n"
-    "  --independent GLOB            programs and servers that do not depend on the project\n"
-    "\n"
-    "Examples:\n"
-    "  br mvn verify\n"
-    "  br --explain ./gradlew test\n"
-    "  br select --explain CartTest\n"
-    "\n"
-    "br exits as the build does, or with 2 for bad usage.\n";
+#include "common/version.h"
 
 static int print_text(const char *text) {
     br_buf out = {0};
@@ -37,8 +10,9 @@ static int print_text(const char *text) {
     return console_finish(&out);
 }
 
+/* Not in what follows `--`, which is a build's. */
 static bool asks_for_help(char **arguments) {
-    for (; *arguments; arguments++)
+    for (; *arguments && strcmp(*arguments, "--") != 0; arguments++)
         if (br_str_is_any(br_str_of(*arguments), BR_ANY("--help", "-h"))) return true;
     return false;
 }
@@ -49,39 +23,56 @@ static int command_agent(br_settings *settings, char **arguments) {
                                       agent_option(&settings->arena, "br", installed_program(&settings->arena))));
 }
 
-static const struct {
+typedef struct {
     const char *name;
     int (*run)(br_settings *settings, char **arguments);
-} COMMANDS[] = {
+} command;
+
+static const command COMMANDS[] = {
     {"select", command_select}, {"report", command_report}, {"index", command_index}, {"agent", command_agent},
     {"test", command_test},     {"replay", command_replay}, {"init", command_init},   {"doctor", command_doctor},
 };
+
+static const command *find_command(const char *name) {
+    for (size_t i = 0; i < BR_COUNT(COMMANDS); i++)
+        if (br_str_is(br_str_of(name), COMMANDS[i].name)) return &COMMANDS[i];
+    return NULL;
+}
+
+static int print_help(const command *topic) {
+    br_buf out = {0};
+    help_put(&out, topic ? topic->name : NULL);
+    return console_finish(&out);
+}
 
 static int dispatch(br_settings *settings, char **arguments) {
     br_error err;
     while (*arguments && arguments[0][0] == '-') {
         if (strcmp(*arguments, "--") == 0)
             return *++arguments ? command_build(settings, arguments) : console_refuse("no build follows --");
-        if (asks_for_help((char *[]){*arguments, NULL})) return print_text(HELP);
+        if (asks_for_help((char *[]){*arguments, NULL})) return print_help(NULL);
         int rc = settings_take_flag(settings, &arguments, &err);
         if (rc == BR_EABSENT) rc = settings_unknown_flag(*arguments, &err);
         if (rc < 0) return console_refuse("%s", err.message);
     }
     if (!*arguments) return console_refuse("name a build, as in `br mvn test`, or see `br --help`");
-    for (size_t i = 0; i < BR_COUNT(COMMANDS); i++)
-        if (strcmp(*arguments, COMMANDS[i].name) == 0)
-            return asks_for_help(arguments) ? print_text(HELP) : COMMANDS[i].run(settings, arguments + 1);
-    return command_build(settings, arguments);
+    const command *chosen = find_command(*arguments);
+    if (!chosen) return command_build(settings, arguments);
+    return asks_for_help(arguments) ? print_help(chosen) : chosen->run(settings, arguments + 1);
 }
 
 int main(int count, char **arguments) {
     br_str first = br_str_of(count > 1 ? arguments[1] : NULL);
     if (br_str_is(first, "task")) return command_task(arguments + 2);
-    if (br_str_is_any(first, BR_ANY("help", "--help", "-h"))) return print_text(HELP);
+    /* These work whatever is wrong with the settings. */
+    if (br_str_is(first, "--version")) return print_text("br " BR_VERSION "\n");
+    if (br_str_is_any(first, BR_ANY("help", "--help", "-h"))) return print_help(find_command(arguments[2]));
+    if (find_command(first.ptr) && asks_for_help(arguments + 1)) return print_help(find_command(first.ptr));
     br_settings settings = {0};
     br_error err;
-    int status = settings_load(&settings, &err) < 0 ? console_refuse("%s", err.message)
-                                                    : dispatch(&settings, arguments + (count > 0));
+    int status = settings_load(&settings, &err) == 0 || br_str_is(first, "doctor")
+                     ? dispatch(&settings, arguments + (count > 0))
+                     : console_refuse("%s", err.message);
     settings_dispose(&settings);
     return status;
 }

@@ -1,5 +1,6 @@
 /* brscan: answers from compiled code alone. docs/brscan.md is its manual. */
 #include "cli/brscan/commands.h"
+#include "common/version.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,7 @@ static const char HELP[] =
     "  --format text|tsv|json|dot   default: text on a terminal, else tsv; dot is for edges and path\n"
     "  --release N                  the Java release for multi-release jars; default: 25\n"
     "  --jobs N                     default: one for each core\n"
+    "  --version\n"
     "\n"
     "An INPUT is a class file, a folder, a jar or war, a class path, or @FILE that lists some.\n"
     "Exit status: 0; 1 for a difference, no path or an untrackable class; 2 for bad usage or input.\n"
@@ -76,6 +78,7 @@ int main(int argc, char **argv) {
         fputs(HELP, stderr);
         return EXIT_TROUBLE;
     }
+    if (strcmp(argv[1], "--version") == 0) return puts("brscan " BR_VERSION) < 0 ? EXIT_TROUBLE : EXIT_SUCCESS;
     /* libzip calls mktime for every entry, and without TZ each call looks at /etc/localtime. No time is shown. */
     setenv("TZ", "UTC0", 1);
     const command *chosen = NULL;

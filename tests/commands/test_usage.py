@@ -1,9 +1,17 @@
 """Help, bad usage, and what br passes between its caller and the build."""
 
+import re
 import signal
 from pathlib import Path
 
 from harness import BR, Case, Project, agent, await_line, finish
+
+ROOT = Path(__file__).parents[2]
+COMMANDS = re.findall(r'\{"(\w+)", command_\w+\}', (ROOT / "cli/br/main.c").read_text())
+
+
+def options_in(text: str) -> set[str]:
+    return set(re.findall(r"--[a-z][a-z-]*", text))
 
 
 class Usage(Case):
@@ -11,11 +19,37 @@ class Usage(Case):
         project = Project()
         text = project.br("--help").out
         self.assertLessEqual(len(text.splitlines()), 40)
-        for command in ("select", "report", "index show", "agent"):
-            self.assertIn(f"br {command}", text)
-        for arguments in (["-h"], ["help"], ["select", "--help"], ["--all", "--help"]):
+        self.assertLessEqual(max(map(len, text.splitlines())), 100)
+        for arguments in (["-h"], ["help"], ["--all", "--help"]):
             done = project.br(*arguments)
             self.assertEqual((done.status, done.out, done.err), (0, text, ""))
+        self.assertEqual(set(re.findall(r"(?m)^  br ([a-z]+)", text)), set(COMMANDS))
+
+    def test_each_command_has_its_own_help_whatever_the_settings(self) -> None:
+        project = Project()
+        project.write(".blastradius.conf", "nonsense")
+        for command in COMMANDS:
+            done = project.br(command, "--help")
+            self.assertEqual((done.status, set(re.findall(r"(?m)^  br ([a-z]+)", done.out))), (0, {command}))
+            self.assertEqual(project.br("help", command), done)
+
+    def test_help_and_man_pages_name_every_option(self) -> None:
+        project = Project()
+        settings = re.findall(r'(?m)^    \{"([a-z-]+)", [A-Z]+, ', (ROOT / "cli/br/settings.c").read_text())
+        self.assertIn("explain", settings)
+        br_help = "".join(project.br("help", topic).out for topic in ("", *COMMANDS))
+        self.assertLessEqual({f"--{name}" for name in settings}, options_in(br_help))
+        for program, text in (("br", br_help), ("brscan", project.run(BR + "scan", "--help").out)):
+            page = (ROOT / f"docs/man/{program}.1").read_text().replace("\\-", "-")
+            self.assertEqual(options_in(page), options_in(text) | {"--help"})
+            for command in re.findall(rf"(?m)^  {program} ([a-z]+)", text):
+                self.assertRegex(page, rf'(?m)^\.BI? "?{program} {command}\b')
+
+    def test_both_programs_have_the_same_version(self) -> None:
+        project = Project()
+        version = project.br("--version").out
+        self.assertRegex(version, r"\Abr \d+\.\d+\.\d+\n\Z")
+        self.assertEqual(project.run(BR + "scan", "--version").out, version.replace("br", "brscan"))
 
     def test_bad_usage_is_refused_in_one_line(self) -> None:
         project = Project()
@@ -31,6 +65,8 @@ class Usage(Case):
             "report --format surefire": "surefire",
             "report extra": "only options",
             "index": "index show",
+            "init --force": "--dry-run",
+            "doctor extra": "only options",
             "agent extra": "no arguments",
             "--": "no build",
         }.items():

@@ -1,0 +1,63 @@
+#include "cli/br/help.h"
+
+typedef struct {
+    const char *pages; /* the commands whose help has this text, "br" for the main screen, or "*" for all */
+    const char *text;
+} passage;
+
+static const passage PASSAGES[] = {
+    {"br", "br runs only the JVM tests that a change can affect.\n\n"},
+    {"*", "Usage:\n"},
+    {"br", "  br [OPTIONS] BUILD...         run mvn, mvnw, mvnd, gradle or gradlew with selection\n"},
+    {"br test", "  br test [TEST...]             run the selected tests without the build tool\n"},
+    {"br", "      --forks N  --fail-fast  --timeout SECONDS  --watch\n"},
+    {"br select", "  br select [TEST...]           what would run now; with --explain, why\n"
+                  "      --format text|json|surefire|gradle\n"},
+    {"br report", "  br report                     the last run, with its reasons\n"
+                  "      --format text|json|markdown|html\n"},
+    {"br replay", "  br replay RANGE -- BUILD...   what selection would have saved and missed on past commits\n"
+                  "      --mutants N  --format text|json\n"},
+    {"br index", "  br index show [TEST...]       what is recorded; with --all, every input\n"
+                 "  br index merge FOLDER...      join the .blastradius folders of shards into this one\n"
+                 "  br index prune|push|pull      drop old indexes; write to the store; read from it\n"},
+    {"br init", "  br init [--dry-run] [--undo]  make a plain mvn or gradle select wherever br is installed\n"},
+    {"br doctor", "  br doctor                     check the set-up, and show why so little is skipped\n"},
+    {"br agent", "  br agent                      the -agentpath option, for any other launcher\n"},
+
+    {"br test select report index doctor", "\nOptions (also BR_* variables, and keys in .blastradius.conf):\n"},
+    {"br test", "  --all                         run everything, and audit what selection would have skipped\n"},
+    {"br", "  --off                         run the build as if br were not there\n"},
+    {"br test select", "  --explain                     say why each test runs\n"},
+    {"report", "  --explain                     list the skipped tests too, in text and Markdown\n"},
+    {"br test", "  --retry N                     rerun failures, and say which are flaky, polluted or broken\n"},
+    {"test", "  --forks N                     how many JVMs run at once\n"
+             "  --fail-fast                   stop at the first failure\n"
+             "  --timeout SECONDS             fail a test that takes longer\n"
+             "  --watch                       run again after each change\n"},
+    {"br test select", "  --shard I/N                   run the Ith of N parts of the selected tests\n"},
+    {"br test select index doctor",
+     "  --base REF                    use the index nearest to the merge base with REF\n"
+     "  --store URL                   share indexes through a folder or s3://bucket/prefix\n"
+     "      --store-region REGION  --store-endpoint URL\n"},
+    {"br test", "  --push                        write to the store after the run\n"},
+    {"br test select",
+     "  --always GLOB                 tests that always run\n"
+     "  --input GLOB                  files that count for every test\n"
+     "  --ignore GLOB                 files, resources, properties and variables that count for none\n"
+     "  --independent GLOB            programs and servers that do not depend on the project\n"
+     "  --invocation-fallback shared|wide|off\n"},
+
+    {"test select index", "\nTEST is a glob for pkg.Class#method, pkg.Class or Class.\n"},
+    {"init", "\nIt lists the files that it writes, for you to commit. With --dry-run it only lists them.\n"
+             "--undo takes them out again.\n"},
+    {"doctor", "\nIt exits with 1 if a check fails.\n"},
+    {"br", "\nExamples:  br mvn verify    br --explain ./gradlew test    br select --explain CartTest\n"
+           "br exits as the build does, or with 2 for bad usage. See also br COMMAND --help, br --version.\n"},
+};
+
+void help_put(br_buf *out, const char *command) {
+    for (size_t i = 0; i < BR_COUNT(PASSAGES); i++)
+        for (br_str pages = br_str_of(PASSAGES[i].pages); pages.len;)
+            if (br_str_is_any(br_str_split(&pages, ' '), BR_ANY("*", command ? command : "br")))
+                br_buf_puts(out, PASSAGES[i].text);
+}

@@ -1,0 +1,53 @@
+"""The demo project under Maven and Gradle, and what each build really ran."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from harness import Project
+from test_maven import DEMO, QUICK
+
+ROOT = Path(__file__).parents[2]
+GRADLE_BUILD = """plugins { id 'java' }
+repositories { mavenCentral() }
+dependencies {
+    testImplementation 'org.junit.jupiter:junit-jupiter:5.14.4'
+    testRuntimeOnly 'org.junit.platform:junit-platform-launcher'
+}
+test { useJUnitPlatform() }
+"""
+EVERY_CLASS = {"shop.CartTest", "shop.PostageTest", "shop.PriceTest"}
+POSTAGE_USERS = {"shop.CartTest", "shop.PostageTest"}
+
+
+def tool(name: str, program: str) -> str:
+    home = subprocess.check_output([ROOT / "tests/tools/toolbox", "home", name], text=True).strip()
+    return f"{home}/bin/{program}"
+
+
+def gradle_demo(settings: str = "settings.gradle") -> Project:
+    project = Project(DEMO)
+    (project.root / "pom.xml").unlink()
+    project.write("build.gradle", GRADLE_BUILD)
+    project.write(settings, 'rootProject.name = "shop"\n')
+    project.write("gradle.properties", f"org.gradle.jvmargs={QUICK['MAVEN_OPTS']}\norg.gradle.daemon=false\n")
+    return project
+
+
+def edit_postage(project: Project, old: bytes = b">= 5000", new: bytes = b"> 4999") -> None:
+    project.replace("src/main/java/shop/Postage.java", old, new)
+
+
+def take_classes(project: Project) -> set[str]:
+    """The classes that ran, by the build's own reports, which this removes."""
+    reports = list(project.root.rglob("TEST-*.xml"))
+    classes = {report.stem.removeprefix("TEST-") for report in reports if "<testcase" in report.read_text()}
+    for report in reports:
+        report.unlink()
+    return classes
+
+
+def with_br(folder: Path | None) -> dict[str, str]:
+    """An environment whose PATH has the br in this folder, and no other."""
+    others = [entry for entry in os.environ["PATH"].split(":") if not Path(entry, "br").exists()]
+    return QUICK | {"PATH": ":".join([str(folder), *others] if folder else others)}
