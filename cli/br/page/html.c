@@ -122,7 +122,7 @@ static void put_change(br_buf *out, const digest *d, uint32_t place) {
     br_str what = bracket ? br_str_head(change->name, (size_t)(bracket - change->name.ptr)) : change->name;
     br_str where = br_str_from(change->name, what.len + 2);
     br_buf_printf(out, "<div class=\"radius\"><a class=\"change\" href=\"#tests\" data-change=\"%u\">", place);
-    PUT(out, "<strong>%</strong><small>%</small><span>", what, br_str_before_last(where, ')'));
+    PUT(out, "<strong>%</strong><small>%</small><span>", what, br_str_head(where, where.len - 1));
     digest_put_tests(out, change->executions);
     br_buf_printf(out, "<meter max=\"100\" value=\"%.2f\" title=\"Its share of all tests\"></meter></span></a>",
                   percent_of(change->executions, d->total));
