@@ -8,9 +8,12 @@ RUN_CASES = tests/e2e/run --br $(BUILD)/bin/br --jobs $(JOBS)
 # What follows `deps` runs in a new make, since this one looked for the JDK and the libraries before they were there.
 SUBMAKE = $(MAKE) --no-print-directory
 
-.PHONY: deps check test test-all bench demo lint lint-format lint-shell lint-python
+.PHONY: deps build-deps check test test-all bench demo lint lint-format lint-shell lint-python
 deps:
 	@tests/tools/install-packages
+
+build-deps:
+	@tests/tools/install-packages $$(sed '/^# To test/q' tests/tools/debian-packages.txt | grep -v '^#')
 
 $(BUILD)/tests/unit: $(filter-out %/cli/br/main.o,$(call objects,tests/unit/*.c cli/br/*.c cli/br/*/*.c)) $(CORE)
 	@mkdir -p $(@D)
@@ -37,7 +40,7 @@ demo: deps
 	@tests/tools/demo $(BUILD)/bin/br
 
 C_FILES := $(shell find common classfile index jvmti cli tests -name '*.[ch]' 2>/dev/null)
-scripts_for = $(shell grep -rIlE '^.!/.*[/ ]($(1))$$' .ci cli tests)
+scripts_for = $(shell grep -rIlE '^.!/.*[/ ]($(1))$$' .ci .github cli tests)
 TIDY_TARGETS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
 lint:
@@ -47,7 +50,7 @@ lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
 lint-shell:
-	@shellcheck $(call scripts_for,sh|bash)
+	@shellcheck $(call scripts_for,sh|bash) cli/completion/br.bash
 
 lint-python:
 	@ruff=$$($(TOOLBOX) home ruff)/bin/ruff && \

@@ -2,12 +2,14 @@
 
 import os
 import subprocess
+import unittest
 from pathlib import Path
 
 from harness import Project
 from test_maven import DEMO, QUICK
 
 ROOT = Path(__file__).parents[2]
+TOOLBOX_LACKS_MICROMAMBA = 3
 GRADLE_BUILD = """plugins { id 'java' }
 repositories { mavenCentral() }
 dependencies {
@@ -21,8 +23,11 @@ POSTAGE_USERS = {"shop.CartTest", "shop.PostageTest"}
 
 
 def tool(name: str, program: str) -> str:
-    home = subprocess.check_output([ROOT / "tests/tools/toolbox", "home", name], text=True).strip()
-    return f"{home}/bin/{program}"
+    done = subprocess.run([ROOT / "tests/tools/toolbox", "home", name], capture_output=True, text=True, check=False)
+    if done.returncode == TOOLBOX_LACKS_MICROMAMBA and os.environ.get("CI") != "true":
+        raise unittest.SkipTest(done.stderr.strip())
+    assert done.returncode == 0, done.stderr
+    return f"{done.stdout.strip()}/bin/{program}"
 
 
 def gradle_demo(settings: str = "settings.gradle") -> Project:
