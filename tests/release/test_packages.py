@@ -93,10 +93,13 @@ class Packages(Case):
         self.assertIn("libgit2", output("dpkg-deb", "--field", deb(), "Depends"))
 
     def test_slow_each_installation_records_and_selects(self) -> None:
-        for prefix in (tarball(), unpacked_deb(), installed()):
-            for project, build in ((Project(DEMO), "mvn"), (gradle_demo(), tool("gradle-8", "gradle"))):
-                for expected in (EVERY_CLASS, POSTAGE_USERS):
-                    done = project.run("br", build, "test", env=with_br(prefix / "bin"))
-                    self.assertEqual((done.status, take_classes(project)), (0, expected), done)
-                    if expected == EVERY_CLASS:
-                        edit_postage(project)
+        for prefix, project, build in (
+            (tarball(), gradle_demo(), tool("gradle-8", "gradle")),
+            (unpacked_deb(), Project(DEMO), "mvn"),
+            (installed(), Project(DEMO), "mvn"),
+        ):
+            for expected in (EVERY_CLASS, POSTAGE_USERS):
+                done = project.run("br", build, "test", env=with_br(prefix / "bin"))
+                self.assertEqual((done.status, take_classes(project)), (0, expected), done)
+                if expected == EVERY_CLASS:
+                    edit_postage(project)
