@@ -44,6 +44,12 @@ enum {
 /* The later ones outrank the earlier. */
 typedef enum { IDX_NO_OUTCOME, IDX_DISABLED, IDX_PASSED, IDX_ABORTED, IDX_FAILED } idx_outcome;
 
+const char *idx_outcome_name(idx_outcome outcome);
+/* IDX_NO_OUTCOME for any other word. */
+idx_outcome idx_outcome_named(br_str name);
+/* Appends pkg.Class#method, less whichever part is empty. */
+void idx_put_test_id(br_buf *out, br_str class_name, br_str method);
+
 typedef enum {
     IDX_READ_FILE, /* contents, or a folder's listing */
     IDX_FILE_STATUS,

@@ -2,6 +2,8 @@
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
 #include "cli/br/project.h"
+#include "cli/br/retry/retry.h"
+#include "cli/br/run/launch.h"
 #include "cli/br/session.h"
 #include "cli/br/spec.h"
 #include "common/file.h"
@@ -20,7 +22,7 @@ typedef struct {
     br_session session;
     const char *run; /* the build's folder; NULL if a bare agent started us */
     int alive;
-    br_buf message, answer;
+    br_buf request, message, answer;
     uint64_t began, own_micros;
 } conversation;
 
@@ -89,6 +91,10 @@ static int load(conversation *s, br_error *err) {
     return session_load(&s->session, &s->settings, request, s->run, err);
 }
 
+static bool retries(const conversation *s) {
+    return s->run && s->settings.retries && !s->session.has_nothing_to_run;
+}
+
 static int plan(conversation *s, br_error *err) {
     br_session *session = &s->session;
     int rc = session_plan(session, err);
@@ -97,6 +103,7 @@ static int plan(conversation *s, br_error *err) {
     BR_EACH(candidate, session->excluded) br_message_add(&s->answer, "exclude", *candidate);
     if (session->has_nothing_to_run) br_message_add(&s->answer, "nothing", BR_S("yes"));
     if (session->skips_tests) br_message_add(&s->answer, "skipping", BR_S("yes"));
+    if (retries(s)) br_message_add(&s->answer, "retrying", BR_S("yes"));
     if (s->run)
         br_message_add(&s->answer, "agent", br_str_of(agent_option(&s->settings.arena, "task", session->folder)));
     return 0;
@@ -136,10 +143,29 @@ static void study_code_meanwhile(conversation *s) {
     }
 }
 
+/* False if no JVM got as far as a test. */
+static bool prepare_retry(conversation *s, retry *again, br_buf *launch) {
+    br_strs journals = session_read_journals(&s->session);
+    br_buf_str(launch, br_buf_view(&s->request));
+    bool has_harness = launch_add_harness(launch, journals);
+    session_free_journals(&journals);
+    launch_add_neighbours(launch, &s->session.task);
+    again->fork_failed = br_message_get(br_buf_view(&s->message), "fork-failed").len;
+    again->pool->recipe = (fork_recipe){.launch = br_buf_view(launch),
+                                        .folder = s->session.folder,
+                                        .agent = agent_option(&s->settings.arena, "task", s->session.folder)};
+    again->pool->timeout_seconds = s->settings.timeout_seconds;
+    if (!s->settings.timeout_seconds)
+        again->pool->timeout_seconds =
+            (uint32_t)strtoul(launch_setting(br_buf_view(launch), "forkedProcessTimeoutInSeconds").ptr, NULL, 10);
+    return has_harness;
+}
+
 static void run(conversation *s) {
     br_task *task = &s->session.task;
     br_error err;
     uint64_t asked = s->began = br_now_micros();
+    br_buf_str(&s->request, br_str_head(br_buf_view(&s->message), s->message.len - 1));
     int rc = load(s, &err);
     if (rc == 0 && !s->run && !await_properties(s, &asked, &err)) return; /* that JVM ran no framework that we know */
     if (rc == 0) rc = plan(s, &err);
@@ -155,10 +181,24 @@ static void run(conversation *s) {
     if (task->mode != MODE_SELECT && !task->names_tests) study_code_meanwhile(s);
     if (!receive(s)) s->message.len = 0;
 
+    run_pool pool = {.cancel = STDIN_FILENO};
+    retry again = {.session = &s->session, .pool = &pool, .is_for_build = true};
+    br_buf launch = {0};
+    idx_task_verdict verdict = verdict_of(br_buf_view(&s->message));
+    bool is_retried = retries(s) && s->message.len && verdict != IDX_TASK_PASSED && prepare_retry(s, &again, &launch);
+    if (is_retried) retry_run(&again);
+    if (again.is_healed)
+        br_message_add(&s->answer, "healed", br_str_of(br_arena_printf(&task->arena, "%u", again.inquests.len)));
+
     asked = br_now_micros();
     br_strs journals = session_read_journals(&s->session);
-    session_fold(&s->session, journals, verdict_of(br_buf_view(&s->message)));
+    session_fold(&s->session, journals, verdict);
+    if (s->run) launch_remember(task, br_buf_view(&s->request), journals);
     session_free_journals(&journals);
+    if (is_retried) retry_record(&again);
+    retry_dispose(&again);
+    br_arena_dispose(&pool.arena);
+    br_buf_dispose(&launch);
     json_object_set_new(s->session.report.json, "own_us",
                         json_integer((json_int_t)(s->own_micros + br_now_micros() - asked)));
     publish(s, report_finish(&s->session.report));
@@ -180,6 +220,7 @@ int command_task(char **arguments) {
     close(s.alive);
     session_dispose(&s.session);
     settings_dispose(&s.settings);
+    br_buf_dispose(&s.request);
     br_buf_dispose(&s.message);
     br_buf_dispose(&s.answer);
     return BR_EXIT_OK;

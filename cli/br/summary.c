@@ -82,6 +82,18 @@ static void put_opaque(br_buf *out, const json_t *tasks) {
     json_decref(groups);
 }
 
+static void put_retries(br_buf *out, const json_t *tasks) {
+    size_t i, k;
+    const json_t *task, *verdict;
+    json_array_foreach(tasks, i, task) json_array_foreach(json_object_get(task, "retries"), k, verdict) {
+        br_buf_puts(out, "br: retry: ");
+        put_field(out, verdict, "text");
+        if (json_object_get(verdict, "command")) br_buf_puts(out, "\nbr:   to reproduce: ");
+        put_field(out, verdict, "command");
+        br_buf_u1(out, '\n');
+    }
+}
+
 static json_int_t sum_of(const json_t *tasks, const char *key) {
     json_int_t sum = 0;
     size_t i;
@@ -118,6 +130,7 @@ void summary_put(br_buf *out, const json_t *tasks) {
     put_list(out, tasks, "changes", "", SHOWN_CHANGES);
     put_list(out, tasks, "warnings", "warning: ", SIZE_MAX);
     put_opaque(out, tasks);
+    put_retries(out, tasks);
     put_list(out, tasks, "would_miss", "audit: selection would have skipped the failing ", SIZE_MAX);
     put_list(out, tasks, "unknown_inputs", "audit: ", SHOWN_INPUTS);
     if (audited && !misses) br_buf_puts(out, "br: audit: selection would have skipped no failure\n");

@@ -37,9 +37,7 @@ static idx_outcome outcome_of(const folding *f, const fold_activity *test) {
 
 static br_str test_id(folding *f, const fold_activity *test) {
     f->text.len = 0;
-    br_buf_put_swapping(&f->text, test->class_name, '/', '.');
-    if (test->class_name.len && test->method.len) br_buf_u1(&f->text, '#');
-    br_buf_str(&f->text, test->method);
+    idx_put_test_id(&f->text, test->class_name, test->method);
     return f->text.len ? br_arena_str(&f->graph->arena, br_buf_view(&f->text)) : fold_node_of(f, test)->name;
 }
 

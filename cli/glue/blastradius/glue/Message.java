@@ -53,7 +53,7 @@ public final class Message {
         return "yes".equals(value(key));
     }
 
-    void write(OutputStream out) throws IOException {
+    public void write(OutputStream out) throws IOException {
         for (String field : fields) {
             out.write(field.getBytes(UTF_8));
             out.write(0);
@@ -62,7 +62,7 @@ public final class Message {
         out.flush();
     }
 
-    static Message read(InputStream in) throws IOException {
+    public static Message read(InputStream in) throws IOException {
         Message message = new Message();
         for (String field = readField(in); !field.isEmpty(); field = readField(in)) message.fields.add(field);
         return message;

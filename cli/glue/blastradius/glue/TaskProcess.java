@@ -19,7 +19,7 @@ public final class TaskProcess {
 
     private final Process process;
     private final Consumer<String> log;
-    private volatile boolean abandoned;
+    private volatile boolean abandoned, retries;
 
     public TaskProcess(File runFolder, Consumer<String> log) throws IOException {
         this.process = new ProcessBuilder(new File(runFolder, "br").getPath(), "task", runFolder.getPath()).start();
@@ -35,33 +35,51 @@ public final class TaskProcess {
 
     /** Sends the message, logs what the answer says, and returns the answer. A failure ends the process. */
     public Message ask(Message message) throws IOException {
+        Message answer = exchange(message, ANSWER_SECONDS);
+        retries = answer.isYes("retrying");
+        return answer;
+    }
+
+    /** Whether {@code br} reruns this task's failures, so that they must not end the build yet. */
+    public boolean retries() {
+        return retries;
+    }
+
+    private Message exchange(Message message, long seconds) throws IOException {
         FutureTask<Message> exchange = new FutureTask<>(() -> {
             message.write(process.getOutputStream());
             return Message.read(process.getInputStream());
         });
         inBackground(exchange);
         try {
-            Message answer = exchange.get(ANSWER_SECONDS, TimeUnit.SECONDS);
+            Message answer = exchange.get(seconds, TimeUnit.SECONDS);
             answer.values("say").forEach(log);
             return answer;
         } catch (ExecutionException failure) {
             throw abandon(failure.getCause().getMessage());
         } catch (TimeoutException failure) {
-            throw abandon("br gave no answer in " + ANSWER_SECONDS + " s");
+            throw abandon("br gave no answer in " + seconds + " s");
         } catch (InterruptedException failure) {
             Thread.currentThread().interrupt();
             throw abandon("the build was interrupted");
         }
     }
 
-    /** Sends the verdict and waits for the fold. Does nothing after a failed exchange, and never throws. */
-    public void finish(String verdict) {
-        if (abandoned) return;
+    /**
+     * Sends the verdict and waits for any reruns and the fold. Gives the number of failures, if every one of them passed
+     * on a rerun; else 0. Does nothing after a failed exchange, and never throws.
+     */
+    public int finish(String verdict, boolean forkFailed) {
+        if (abandoned) return 0;
         try {
-            ask(new Message().add("verdict", verdict));
+            Message message = new Message().add("verdict", verdict).add("fork-failed", forkFailed ? "yes" : null);
+            // Reruns have their own time limits.
+            String healed = exchange(message, retries ? Long.MAX_VALUE : ANSWER_SECONDS).value("healed");
             process.getOutputStream().close();
+            return healed == null ? 0 : Integer.parseInt(healed);
         } catch (IOException failure) {
             log.accept("br: this run of the task may not be recorded: " + failure.getMessage());
+            return 0;
         }
     }
 

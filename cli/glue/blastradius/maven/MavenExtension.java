@@ -46,7 +46,17 @@ public final class MavenExtension extends AbstractEventSpy implements MojoExecut
             }
         } catch (Exception | LinkageError failure) { // one that escaped would fail the build
             LOG.warn(TaskProcess.untrackedNotice(event.getProject().getArtifactId(), failure));
+            return;
         }
+        TestExecution tests = running.get(keyOf(event.getProject(), event.getExecution()));
+        Exception failure = tests == null ? null : tests.runAndRetry();
+        if (failure != null) MavenExtension.<RuntimeException>rethrow(failure);
+    }
+
+    /** A listener may not declare a MojoFailureException, but Maven expects one from the call around it. */
+    @SuppressWarnings("unchecked")
+    private static <T extends Exception> void rethrow(Exception failure) throws T {
+        throw (T) failure;
     }
 
     @Override

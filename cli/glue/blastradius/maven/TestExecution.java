@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.maven.execution.MojoExecutionEvent;
+import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.project.MavenProject;
 
 /** One run of {@code surefire:test} or {@code failsafe:integration-test}: asks {@code br}, and does as it answers. */
@@ -18,6 +20,7 @@ final class TestExecution {
     private final boolean failsafe;
     private final Consumer<String> log;
     private TaskProcess process;
+    private String earlierSummary = "";
     private boolean hidesFailures = true;
 
     TestExecution(MojoExecutionEvent event, boolean failsafe, Consumer<String> log) {
@@ -47,12 +50,49 @@ final class TestExecution {
         }
         process = new TaskProcess(runFolder, log);
         apply(process.ask(request), scan);
+        if (failsafe) earlierSummary = FailsafeSummary.before(mojo, event.getSession().getStartTime());
         hidesFailures = failsafe || mojo.isTrue("testFailureIgnore");
     }
 
     void finish(boolean succeeded) {
         if (process == null) return;
-        process.finish(hidesFailures ? TaskProcess.UNKNOWN : succeeded ? TaskProcess.PASSED : TaskProcess.FAILED);
+        process.finish(verdict(succeeded), false);
+    }
+
+    /**
+     * Under {@code --retry}, runs the mojo here, where its failure can be held back until the reruns are over. Maven's
+     * own call then finds that the mojo has run. Gives the failure that stands, or null.
+     */
+    Exception runAndRetry() {
+        if (process == null || !process.retries()) return null;
+        Exception failure = null;
+        try {
+            event.getMojo().execute();
+        } catch (MojoExecutionException | MojoFailureException thrown) {
+            failure = thrown;
+        }
+        TaskProcess finishing = process;
+        process = null;
+        try {
+            boolean forkFailed = failsafe ? FailsafeSummary.blamesFork(mojo) : blamesFork(failure);
+            int healed = finishing.finish(verdict(failure == null), forkFailed);
+            if (healed == 0) return failure;
+            if (failsafe) FailsafeSummary.heal(mojo, earlierSummary, healed);
+            log.accept("br: " + name + " goes on, since every failure passed on a rerun");
+            return null;
+        } catch (ReflectiveOperationException | IOException unreadable) {
+            log.accept("br: " + name + " keeps its verdict: " + unreadable);
+            return failure;
+        }
+    }
+
+    private static boolean blamesFork(Throwable failure) {
+        return failure != null && (String.valueOf(failure).contains("SurefireBooterForkException")
+                || String.valueOf(failure).contains("There was a timeout") || blamesFork(failure.getCause()));
+    }
+
+    private String verdict(boolean succeeded) {
+        return hidesFailures ? TaskProcess.UNKNOWN : succeeded ? TaskProcess.PASSED : TaskProcess.FAILED;
     }
 
     private String moduleName() {
@@ -87,6 +127,8 @@ final class TestExecution {
         if (!excludes.isEmpty() && !scan.exclude(excludes)) {
             log.accept("br: " + name + " cannot leave out whole classes, so their tests are skipped one by one");
         }
+        // A test that was never started could not be told from one that is disabled.
+        if (process.retries()) mojo.setIfPresent("skipAfterFailureCount", 0);
         if (agent != null) mojo.set("argLine", ArgLine.prepend(agent, line));
     }
 

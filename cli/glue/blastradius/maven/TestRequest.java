@@ -70,6 +70,10 @@ final class TestRequest {
         File directory = (File) mojo.get("workingDirectory");
         request.add("directory", (directory == null ? (File) mojo.get("basedir") : directory).getAbsolutePath());
 
+        request.add("reports", ((File) mojo.get("reportsDirectory")).getAbsolutePath());
+        request.addPair("tool-property", "basedir", ((File) mojo.get("basedir")).getAbsolutePath());
+        request.addPair("tool-property", "localRepository", session.getRequest().getLocalRepositoryPath());
+
         Toolchain toolchain = (Toolchain) mojo.get("toolchain");
         String java = mojo.text("jvm");
         if (java == null && toolchain != null) java = toolchain.findTool("java");
@@ -149,6 +153,7 @@ final class TestRequest {
         for (String path : mojo.texts("suiteXmlFiles")) {
             File suite = new File(path);
             if (!suite.isFile()) continue;
+            request.add("suite", suite.getAbsolutePath());
             request.addPair("setting", suite.getName(), new String(Files.readAllBytes(suite.toPath()), ISO_8859_1));
         }
     }
