@@ -19,6 +19,7 @@ class History(Project):
         self.maven.write_text(f"#!/bin/sh\necho >> '{self.outside}/runs'\nexec mvn -B -q \"$@\"\n")
         self.maven.chmod(0o755)
         self.env = {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC", "SHAKEN": str(self.outside / "shaken")}
+        self.env["XDG_CACHE_HOME"] = str(self.outside / "cache")
         self.git("init", "-q")
 
     def git(self, *arguments: str) -> str:

@@ -1,4 +1,6 @@
 # `br replay` on generated histories. test-rewriter puts mutants through the verifier.
+TEST_TARGETS += test-replay
+TEST_ALL_TARGETS += test-replay-builds
 .PHONY: test-replay test-replay-builds br-forgetful
 
 FORGETFUL = $(BUILD)/tests/forgetful

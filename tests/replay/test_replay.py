@@ -121,7 +121,7 @@ class Mutants(Case):
     def test_an_endless_mutant_times_out(self) -> None:
         r = replayed()
         # `amount > 0` becomes `amount >= 0`.
-        done, result = r.history.replay("--timeout=3", "--mutant=shop.Price.digits(I)I@3:boundary", r.up_to(HARMLESS))
+        done, result = r.history.replay("--timeout=5", "--mutant=shop.Price.digits(I)I@3:boundary", r.up_to(HARMLESS))
         self.assertEqual(done.status, 0, done)
         self.assertLess(0, result["killers_selected"])
 

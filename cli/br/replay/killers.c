@@ -1,9 +1,9 @@
 #include "cli/br/replay/killers.h"
 
 #include "cli/br/console.h"
-#include "cli/br/replay/launch.h"
 #include "cli/br/replay/mutant.h"
 #include "cli/br/replay/rules.h"
+#include "cli/br/replay/spawn.h"
 #include "cli/br/replay/stage.h"
 #include "cli/br/replay/tally.h"
 #include "cli/br/replay/truth.h"
@@ -44,29 +44,28 @@ static int stage(hunt *h, const mutant *m, br_error *err) {
 
 /* With no agent and no index. Gives its tests, or BR_EABSENT. `is_endless` makes it stop at the first failure. */
 static int run_tests(json_t **tests, bool *is_endless, hunt *h, json_t *named, const char *log, br_error *err) {
-    launch_result run =
-        launch_runner(h->r, BR_ANY("--off", "--timeout", h->timeout, *is_endless ? "--fail-fast" : NULL), named, log,
-                      *is_endless ? PATIENCE * h->run_seconds : h->run_seconds);
-    bool tries_again = run.timed_out && !*is_endless, has_verdict = !run.timed_out && launch_gave_verdict(&run);
+    spawn_result run = spawn_runner(h->r, BR_ANY("--off", "--timeout", h->timeout, *is_endless ? "--fail-fast" : NULL),
+                                    named, log, *is_endless ? PATIENCE * h->run_seconds : h->run_seconds);
+    bool tries_again = run.timed_out && !*is_endless, has_verdict = !run.timed_out && spawn_gave_verdict(&run);
     *tests = has_verdict ? json_incref(run.tests) : NULL;
     *is_endless |= run.timed_out;
-    launch_dispose(&run);
+    spawn_dispose(&run);
     if (tries_again) return run_tests(tests, is_endless, h, named, log, err);
     return has_verdict ? 0 : br_fail(err, BR_EABSENT, "`br test` gave no verdict; see %s", log);
 }
 
 /* What passes under the runner with no mutant, which need not be all that passes under the build. */
 static int find_passing(json_t **passing, hunt *h, br_error *err) {
-    const char *path = replay_path(h->r, h->commit->built, "runner.json");
+    const char *path = br_arena_printf(&h->r->arena, "%s/runner-%s.json", h->commit->built, h->timeout);
     if ((*passing = tally_load(path))) return 0;
     int rc = stage(h, NULL, err);
     if (rc < 0) return rc;
     const char *log = replay_path(h->r, h->commit->built, "runner.log");
-    launch_result run = launch_runner(h->r, BR_ANY("--off", "--timeout", h->timeout), NULL, log, 0);
+    spawn_result run = spawn_runner(h->r, BR_ANY("--off", "--timeout", h->timeout), NULL, log, 0);
     *passing = tests_with_outcome(run.tests, "passed");
-    rc = launch_gave_verdict(&run) ? tally_save(path, *passing, err)
-                                   : br_fail(err, BR_EABSENT, "`br test` gave no verdict; see %s", log);
-    launch_dispose(&run);
+    rc = spawn_gave_verdict(&run) ? tally_save(path, *passing, err)
+                                  : br_fail(err, BR_EABSENT, "`br test` gave no verdict; see %s", log);
+    spawn_dispose(&run);
     return rc;
 }
 
@@ -119,11 +118,11 @@ static int select_all(json_t *selections, hunt *h, br_error *err) {
     int rc = 0;
     for (idx_fallback lane = 0; rc == 0 && (int)lane < REPLAY_LANES; lane++) {
         if ((rc = stage_index(r, h->commit, lane, err)) < 0) break;
-        launch_result run = launch_select(r, lane, log);
+        spawn_result run = spawn_select(r, lane, log);
         json_object_set(selections, REPLAY_LANE_NAMES[lane], run.tests);
         if (run.status != 0 || !json_object_size(run.listed))
             rc = br_fail(err, BR_EABSENT, "`br select` listed no test; see %s", log);
-        launch_dispose(&run);
+        spawn_dispose(&run);
         if (rc < 0 || lane != r->settings->rules.fallback) continue;
         rules_verdicts verdicts;
         rc = rules_judge(&verdicts, r, h->commit, h->full, err);

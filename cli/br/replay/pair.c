@@ -1,7 +1,7 @@
 #include "cli/br/replay/pair.h"
 
-#include "cli/br/replay/launch.h"
 #include "cli/br/replay/rules.h"
+#include "cli/br/replay/spawn.h"
 #include "cli/br/replay/stage.h"
 #include "cli/br/replay/survey.h"
 #include "cli/br/replay/tally.h"
@@ -40,33 +40,33 @@ static int find_broken(pairing *p, br_error *err) {
     return rc;
 }
 
-static json_t *spurious_failures(const pairing *p, const launch_result *run) {
+static json_t *spurious_failures(const pairing *p, const spawn_result *run) {
     return tests_except(tests_with_outcome(run->tests, "failed"), p->failures);
 }
 
-static bool agrees_with_build(const pairing *p, const launch_result *run) {
+static bool agrees_with_build(const pairing *p, const spawn_result *run) {
     json_t *spurious = spurious_failures(p, run), *unlisted = tests_except(json_copy(p->full), run->listed);
-    bool agrees = launch_gave_verdict(run) && !json_object_size(spurious) && !json_object_size(unlisted);
+    bool agrees = spawn_gave_verdict(run) && !json_object_size(spurious) && !json_object_size(unlisted);
     json_decref(spurious);
     json_decref(unlisted);
     return agrees;
 }
 
 /* The runner saves starting the build tool, and stands in for it as long as the two agree. */
-static int run_lane(launch_result *run, pairing *p, idx_fallback lane, const replay_commit *recorded, br_error *err) {
+static int run_lane(spawn_result *run, pairing *p, idx_fallback lane, const replay_commit *recorded, br_error *err) {
     replay *r = p->r;
     const char *name = REPLAY_LANE_NAMES[lane], *trial = p->commit->trial;
     int rc = stage_index(r, recorded, lane, err);
     if (rc < 0) return rc;
-    *run = launch_runner(r, BR_ANY("--invocation-fallback", name), NULL,
-                         br_arena_printf(&r->arena, "%s/%s-runner.log", trial, name), 0);
+    *run = spawn_runner(r, BR_ANY("--invocation-fallback", name), NULL,
+                        br_arena_printf(&r->arena, "%s/%s-runner.log", trial, name), 0);
     if (agrees_with_build(p, run)) return 0;
-    launch_dispose(run);
+    spawn_dispose(run);
     tally_count(p->tally, "runs_by_build", 1);
     if ((rc = stage_index(r, recorded, lane, err)) < 0) return rc;
     const char *log = br_arena_printf(&r->arena, "%s/%s-build.log", trial, name);
-    *run = launch_build(r, lane, log);
-    return launch_gave_verdict(run)
+    *run = spawn_build(r, lane, log);
+    return spawn_gave_verdict(run)
                ? stage_keep_tasks(r, p->commit, err)
                : br_fail(err, BR_EABSENT, "under selection the build ended with status %d; see %s", run->status, log);
 }
@@ -81,7 +81,7 @@ static json_t *tally_selection(const pairing *p, const char *name, json_t *selec
 }
 
 static int compare_lane(pairing *p, idx_fallback lane, const rules_verdicts *verdicts, br_error *err) {
-    launch_result run = {0};
+    spawn_result run = {0};
     int rc = run_lane(&run, p, lane, p->commit->before, err);
     json_t *missed = tally_selection(p, REPLAY_LANE_NAMES[lane], run.tests), *spurious = spurious_failures(p, &run);
     if (rc == 0 && lane == p->r->settings->rules.fallback) {
@@ -91,14 +91,14 @@ static int compare_lane(pairing *p, idx_fallback lane, const rules_verdicts *ver
     }
     json_decref(missed);
     json_decref(spurious);
-    launch_dispose(&run);
+    spawn_dispose(&run);
     return rc;
 }
 
 static int record_lane(pairing *p, idx_fallback lane, br_error *err) {
-    launch_result run = {0};
+    spawn_result run = {0};
     int rc = run_lane(&run, p, lane, NULL, err);
-    launch_dispose(&run);
+    spawn_dispose(&run);
     return rc;
 }
 

@@ -13,14 +13,15 @@
 #include <unistd.h>
 
 int snapshot_make_folder(const char *path, br_error *err) {
-    if (mkdir(path, 0777) == 0 || errno == EEXIST) return 0;
+    if (mkdir(path, S_IRWXU) == 0 || errno == EEXIST) return 0;
     int cause = errno;
     br_buf parent = {0};
     br_buf_str(&parent, br_str_before_last(br_str_of(path), '/'));
     int rc = cause == ENOENT && parent.len ? snapshot_make_folder(br_buf_cstr(&parent), err)
                                            : br_fail(err, BR_EFAIL, "cannot create %s: %s", path, strerror(cause));
     br_buf_dispose(&parent);
-    if (rc == 0 && mkdir(path, 0777) != 0) rc = br_fail(err, BR_EFAIL, "cannot create %s: %s", path, strerror(errno));
+    if (rc == 0 && mkdir(path, S_IRWXU) != 0)
+        rc = br_fail(err, BR_EFAIL, "cannot create %s: %s", path, strerror(errno));
     return rc;
 }
 
@@ -81,6 +82,12 @@ int snapshot_save(replay *r, const char *list, const char *folder, struct timesp
     return s.rc;
 }
 
+static int restore_folder(const char *path, mode_t mode, br_error *err) {
+    int rc = snapshot_make_folder(path, err);
+    chmod(path, (mode & ALLPERMS) | S_IRWXU);
+    return rc;
+}
+
 static int restore_file(const char *path, mode_t mode, const char *object, uint64_t hash, br_error *err) {
     br_buf contents = {0};
     int rc = br_file_read(&contents, object, err);
@@ -112,7 +119,7 @@ int snapshot_restore(replay *r, const char *list, const char *folder, bool keeps
         struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = (time_t)br_u8(&in)}};
         times[1].tv_nsec = br_u4(&in);
         uint64_t hash = br_u8(&in);
-        rc = S_ISDIR(mode) ? snapshot_make_folder(path, err)
+        rc = S_ISDIR(mode) ? restore_folder(path, mode, err)
                            : restore_file(path, mode, object_path(&arena, r, hash), hash, err);
         if (keeps_times) utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW);
     }

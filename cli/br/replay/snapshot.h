@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-/* With its parents. */
+/* With its parents, and private: builds' logs and launches may hold secrets. */
 int snapshot_make_folder(const char *path, br_error *err);
 /* Writes a snapshot of what has changed in `folder` from `since` on, to the file `list`. */
 int snapshot_save(replay *r, const char *list, const char *folder, struct timespec since, br_error *err);

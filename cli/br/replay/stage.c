@@ -3,7 +3,10 @@
 #include "cli/br/project.h"
 #include "cli/br/replay/history.h"
 #include "cli/br/replay/snapshot.h"
+#include "cli/br/run/launch.h"
 #include "common/file.h"
+
+#include <unistd.h>
 
 static void add_globs(br_strs *lines, br_arena *arena, const char *key, const br_strs *globs) {
     BR_EACH(glob, *globs) BR_PUSH(*lines, br_str_of(br_arena_printf(arena, "%s = %s\n", key, glob->ptr)));
@@ -49,19 +52,40 @@ int stage_keep_build(replay *r, const replay_commit *commit, struct timespec sin
     return rc < 0 ? rc : stage_keep_tasks(r, commit, err);
 }
 
+/* The runner has only each task's last launch, outside the project, so a copy travels beside the task's spec. */
+static int copy_launches(replay *r, bool is_keeping, br_error *err) {
+    br_strs specs = path_list(&r->arena, project_folder(&r->arena, r->checkout, PROJECT_LOCAL), "", ".task");
+    br_buf launch = {0};
+    int rc = 0;
+    for (uint32_t i = 0; rc == 0 && i < specs.len; i++, launch.len = 0) {
+        const char *live = launch_path(&r->arena, specs.items[i].ptr);
+        const char *kept = br_arena_printf(&r->arena, "%s.launch", specs.items[i].ptr), *to = is_keeping ? kept : live;
+        unlink(to);
+        if (br_file_read(&launch, is_keeping ? live : kept, NULL) < 0) continue;
+        rc = snapshot_make_folder(br_arena_str(&r->arena, br_str_before_last(br_str_of(to), '/')).ptr, err);
+        if (rc == 0) rc = br_file_replace(to, br_buf_view(&launch), err);
+    }
+    br_buf_dispose(&launch);
+    free(specs.items);
+    return rc;
+}
+
 int stage_keep_tasks(replay *r, const replay_commit *commit, br_error *err) {
-    return snapshot_save(r, replay_path(r, commit->built, "tasks"),
-                         project_folder(&r->arena, r->checkout, PROJECT_LOCAL), (struct timespec){0}, err);
+    int rc = copy_launches(r, true, err);
+    return rc < 0 ? rc
+                  : snapshot_save(r, replay_path(r, commit->built, "tasks"),
+                                  project_folder(&r->arena, r->checkout, PROJECT_LOCAL), (struct timespec){0}, err);
 }
 
 int stage_build(replay *r, const replay_commit *commit, br_error *err) {
     int rc = stage_sources(r, commit, err);
     if (rc == 0) rc = snapshot_restore(r, replay_path(r, commit->built, "output"), r->checkout, false, err);
     if (rc == 0) rc = project_create_folders(&r->arena, r->checkout, err);
-    /* Last, so that no source seems newer than the build. */
-    return rc < 0 ? rc
-                  : snapshot_restore(r, replay_path(r, commit->built, "tasks"),
-                                     project_folder(&r->arena, r->checkout, PROJECT_LOCAL), false, err);
+    /* These come last, so that no source seems newer than the build. */
+    if (rc == 0)
+        rc = snapshot_restore(r, replay_path(r, commit->built, "tasks"),
+                              project_folder(&r->arena, r->checkout, PROJECT_LOCAL), false, err);
+    return rc < 0 ? rc : copy_launches(r, false, err);
 }
 
 static const char *index_snapshot(replay *r, const replay_commit *commit, idx_fallback lane) {

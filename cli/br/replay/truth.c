@@ -1,6 +1,6 @@
 #include "cli/br/replay/truth.h"
 
-#include "cli/br/replay/launch.h"
+#include "cli/br/replay/spawn.h"
 #include "cli/br/replay/stage.h"
 #include "cli/br/replay/survey.h"
 #include "cli/br/replay/tally.h"
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* A failure is not kept: its cause may be the network's. */
-static int explain_failure(const launch_result *run, const char *log, br_error *err) {
+static int explain_failure(const spawn_result *run, const char *log, br_error *err) {
     if (run->status != 0) return br_fail(err, BR_EABSENT, "the build ended with status %d; see %s", run->status, log);
     const char *warning = json_string_value(json_array_get(run->warnings, 0));
     return br_fail(err, BR_EABSENT, "%s; see %s", warning ? warning : "the build ran no test under br", log);
@@ -21,15 +21,15 @@ static int build(json_t **full, replay *r, const replay_commit *commit, br_error
     if (rc < 0) return rc;
     struct timespec since;
     clock_gettime(CLOCK_REALTIME, &since);
-    launch_result run = launch_build(r, r->settings->rules.fallback, log);
-    rc = launch_gave_verdict(&run) ? stage_keep_build(r, commit, since, err) : explain_failure(&run, log, err);
+    spawn_result run = spawn_build(r, r->settings->rules.fallback, log);
+    rc = spawn_gave_verdict(&run) ? stage_keep_build(r, commit, since, err) : explain_failure(&run, log, err);
     if (rc == 0) {
         survey_times(r, run.tests);
         *full = json_pack("{s:O, s:I, s:O}", "tests", run.tests, "micros", (json_int_t)run.micros, "warnings",
                           run.warnings);
         rc = tally_save(path, *full, err);
     }
-    launch_dispose(&run);
+    spawn_dispose(&run);
     return rc;
 }
 
@@ -47,9 +47,9 @@ int truth_confirm(json_t **tests, replay *r, const replay_commit *commit, br_err
     if ((*tests = tally_load(path))) return 0;
     int rc = stage_sources(r, commit, err);
     if (rc < 0) return rc;
-    launch_result run = launch_build(r, r->settings->rules.fallback, replay_path(r, commit->built, "again.log"));
+    spawn_result run = spawn_build(r, r->settings->rules.fallback, replay_path(r, commit->built, "again.log"));
     *tests = json_incref(run.tests);
-    if (launch_gave_verdict(&run)) rc = tally_save(path, run.tests, err);
-    launch_dispose(&run);
+    if (spawn_gave_verdict(&run)) rc = tally_save(path, run.tests, err);
+    spawn_dispose(&run);
     return rc < 0 ? rc : stage_build(r, commit, err);
 }

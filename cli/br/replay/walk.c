@@ -50,7 +50,7 @@ static int open_folder(replay *r, br_error *err) {
     if (!is_ours_or_empty(r))
         return br_fail(err, BR_EFAIL, "%s holds other files; name an empty or a new folder with --dir", r->folder);
     if (snapshot_make_folder(r->folder, err) < 0) return BR_EFAIL;
-    chmod(r->folder, S_IRWXU); /* builds' logs and output may hold secrets */
+    chmod(r->folder, S_IRWXU); /* as if we had made it */
     r->folder = path_real(&r->arena, working, br_str_of(r->folder));
     r->checkout = replay_path(r, r->folder, "checkout");
     br_path_within(&below, working, root);

@@ -1,4 +1,4 @@
-#include "cli/br/replay/launch.h"
+#include "cli/br/replay/spawn.h"
 
 #include "cli/br/build_line.h"
 #include "cli/br/child.h"
@@ -63,8 +63,8 @@ static sigset_t awaited_signals(void) {
     return signals;
 }
 
-static launch_result run(replay *r, const char *const *words, const br_strs *more, const char *output, const char *log,
-                         uint32_t seconds) {
+static spawn_result run(replay *r, const char *const *words, const br_strs *more, const char *output, const char *log,
+                        uint32_t seconds) {
     BR_VEC(char *) line = {0};
     BR_PUSH(line, (char *)installed_program(&r->arena));
     for (; *words; words++) BR_PUSH(line, (char *)*words);
@@ -91,12 +91,12 @@ static launch_result run(replay *r, const char *const *words, const br_strs *mor
         console_say("interrupted; the same command resumes the replay");
         exit(child_exit_status(W_EXITCODE(0, event)));
     }
-    return (launch_result){.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-                           .timed_out = event < 0,
-                           .micros = br_now_micros() - began};
+    return (spawn_result){.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+                          .timed_out = event < 0,
+                          .micros = br_now_micros() - began};
 }
 
-static void read_report(launch_result *result, const char *path, bool is_preview) {
+static void read_report(spawn_result *result, const char *path, bool is_preview) {
     json_t *report = json_load_file(path, 0, NULL), *task, *row;
     br_arena arena = {0};
     size_t i, k;
@@ -126,11 +126,10 @@ static void read_report(launch_result *result, const char *path, bool is_preview
     json_decref(report);
 }
 
-launch_result launch_select(replay *r, idx_fallback lane, const char *log) {
+spawn_result spawn_select(replay *r, idx_fallback lane, const char *log) {
     const char *output = replay_path(r, r->folder, "output.json");
-    launch_result result =
-        run(r, BR_ANY("select", "--format", "json", "--invocation-fallback", REPLAY_LANE_NAMES[lane]), &(br_strs){0},
-            output, log, 0);
+    spawn_result result = run(r, BR_ANY("select", "--format", "json", "--invocation-fallback", REPLAY_LANE_NAMES[lane]),
+                              &(br_strs){0}, output, log, 0);
     read_report(&result, output, true);
     return result;
 }
@@ -143,23 +142,22 @@ static br_str glob_for(br_arena *arena, const char *key) {
     return br_str_of(glob);
 }
 
-launch_result launch_runner(replay *r, const char *const *words, json_t *named, const char *log, uint32_t seconds) {
+spawn_result spawn_runner(replay *r, const char *const *words, json_t *named, const char *log, uint32_t seconds) {
     br_arena arena = {0};
     br_strs more = {0};
     for (; *words; words++) BR_PUSH(more, br_str_of(*words));
     const char *key, *output = replay_path(r, r->folder, "output.json");
     const json_t *test;
     json_object_foreach(named, key, test) BR_PUSH(more, glob_for(&arena, key));
-    /* One JVM unless the user wants more: what a test leaves behind should reach as many others as it can. */
-    const char *forks = br_arena_printf(&arena, "%u", r->settings->forks ? r->settings->forks : 1);
-    launch_result result = run(r, BR_ANY("test", "--format", "json", "--forks", forks), &more, output, log, seconds);
+    if (r->settings->forks) BR_PUSH(more, br_str_of(br_arena_printf(&arena, "--forks=%u", r->settings->forks)));
+    spawn_result result = run(r, BR_ANY("test", "--format", "json"), &more, output, log, seconds);
     read_report(&result, output, false);
     free(more.items);
     br_arena_dispose(&arena);
     return result;
 }
 
-launch_result launch_build(replay *r, idx_fallback lane, const char *log) {
+spawn_result spawn_build(replay *r, idx_fallback lane, const char *log) {
     char **build = r->options.build;
     br_strs line = {0};
     BR_PUSH(line, br_str_of(*build));
@@ -167,24 +165,24 @@ launch_result launch_build(replay *r, idx_fallback lane, const char *log) {
     while (*++build) BR_PUSH(line, br_str_of(*build));
     const char *report = summary_path(&r->arena, r->checkout);
     unlink(report);
-    launch_result result = run(r, BR_ANY("--invocation-fallback", REPLAY_LANE_NAMES[lane], "--"), &line, log, log, 0);
+    spawn_result result = run(r, BR_ANY("--invocation-fallback", REPLAY_LANE_NAMES[lane], "--"), &line, log, log, 0);
     free(line.items);
     read_report(&result, report, false);
     return result;
 }
 
-bool launch_gave_verdict(const launch_result *result) {
+bool spawn_gave_verdict(const spawn_result *result) {
     json_t *failed = tests_with_outcome(result->tests, "failed");
     bool has_failure = json_object_size(failed);
     json_decref(failed);
     return json_object_size(result->listed) && (result->status == 0 || (result->status == 1 && has_failure));
 }
 
-void launch_dispose(launch_result *result) {
+void spawn_dispose(spawn_result *result) {
     json_decref(result->tests);
     json_decref(result->listed);
     json_decref(result->warnings);
-    *result = (launch_result){0};
+    *result = (spawn_result){0};
 }
 
 json_t *tests_with_outcome(json_t *tests, const char *outcome) {

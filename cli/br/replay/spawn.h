@@ -1,6 +1,6 @@
 /* Runs `br` itself in the checkout, and reads the tests out of its reports. */
-#ifndef BR_REPLAY_LAUNCH_H
-#define BR_REPLAY_LAUNCH_H
+#ifndef BR_REPLAY_SPAWN_H
+#define BR_REPLAY_SPAWN_H
 
 #include "cli/br/replay/replay.h"
 
@@ -11,20 +11,20 @@ typedef struct {
     json_t *tests;    /* by key, those that ran, or that `select` would run: their `executions` and `outcome` */
     json_t *listed;   /* the same with the skipped ones */
     json_t *warnings; /* br's own, and why a task has no list of tests */
-} launch_result;
+} spawn_result;
 
 /*
  * Each writes what it prints to the file `log`, and passes a signal that would end us to the child first.
  * `seconds` of 0 sets no limit.
  */
-launch_result launch_select(replay *r, idx_fallback lane, const char *log);
+spawn_result spawn_select(replay *r, idx_fallback lane, const char *log);
 /* `br test` with these arguments, which end in NULL; and for the tests that `named` holds, unless it is NULL. */
-launch_result launch_runner(replay *r, const char *const *words, json_t *named, const char *log, uint32_t seconds);
+spawn_result spawn_runner(replay *r, const char *const *words, json_t *named, const char *log, uint32_t seconds);
 /* Runs the user's build under `br`, so that a failed test does not keep later ones from running. */
-launch_result launch_build(replay *r, idx_fallback lane, const char *log);
+spawn_result spawn_build(replay *r, idx_fallback lane, const char *log);
 /* Whether it got as far as a verdict on its tests. */
-bool launch_gave_verdict(const launch_result *result);
-void launch_dispose(launch_result *result);
+bool spawn_gave_verdict(const spawn_result *result);
+void spawn_dispose(spawn_result *result);
 
 /* The keys of the tests with this outcome, as a new object. */
 json_t *tests_with_outcome(json_t *tests, const char *outcome);
