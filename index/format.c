@@ -2,10 +2,10 @@
  * The stored index:
  *
  *   file = "BRINDEX\0", u4 version, u8 XXH3 of the frame, one zstd frame holding the body
- *   body = task name, count, run*, count, node*
+ *   body = task name, code, serial, count, run*, count, node*
  *   run  = time, commit
  *   node = u1 kind, name, [u8 fingerprint, for an input], needs, [record, for a test or a roster]
- *   record = u1 standing, flags, id, executions, run, microseconds, links, provides
+ *   record = u1 standing, flags, id, executions, run, microseconds, serial, links, provides
  *
  * Fixed-width numbers are big-endian, others are varints, and texts are counted. A list of nodes is a count and then
  * ascending gaps.
@@ -17,7 +17,11 @@
 #include <zstd.h>
 
 static const char MAGIC[8] = "BRINDEX";
-enum { VERSION = 1, LEVEL = 1, LARGEST_BODY = 1 << 30, SMALLEST_NODE = 3 };
+enum { VERSION = 1, LEVEL = 1, SMALLEST_NODE = 3 };
+/* Bytes of memory that an index may take, by its size; and what its parts take, once selected from and reported on. */
+enum { LEAST_ALLOWANCE = 64 << 20, ALLOWANCE_PER_BYTE = 1000, MOST_ALLOWANCE = 1 << 30 };
+enum { BODY_COST = 3, ID_COST = 8, NODE_COST = 256, RECORD_COST = 4096 };
+#define LATEST_SERIAL (UINT64_MAX / 2)
 
 static bool is_record(idx_kind kind) {
     return kind == IDX_RECORD || kind == IDX_ROSTER;
@@ -98,6 +102,7 @@ static void put_body(br_buf *out, idx_graph *graph) {
         br_buf_varint(out, node->executions);
         br_buf_varint(out, node->run < graph->runs.len ? run_numbers[node->run] : 0);
         br_buf_varint(out, node->micros);
+        br_buf_varint(out, node->serial);
         put_ids(out, &node->links, numbers);
         put_ids(out, &node->provides, numbers);
     }
@@ -108,6 +113,8 @@ static void put_body(br_buf *out, idx_graph *graph) {
 void idx_graph_encode(br_buf *out, idx_graph *graph) {
     br_buf body = {0};
     br_buf_counted(&body, graph->task);
+    br_buf_varint(&body, graph->code);
+    br_buf_varint(&body, graph->serial);
     put_body(&body, graph);
     size_t room = ZSTD_compressBound(body.len);
     char *frame = br_alloc(room, 1);
@@ -121,17 +128,37 @@ void idx_graph_encode(br_buf *out, idx_graph *graph) {
     br_buf_dispose(&body);
 }
 
-static br_ids read_ids(br_cursor *in, uint32_t node_count) {
+typedef struct {
+    br_cursor in;
+    uint32_t node_count;
+    uint64_t allowance;
+    bool is_too_large;
+} reader;
+
+static bool afford(reader *r, uint64_t count, uint64_t cost) {
+    if (count > r->allowance / cost) {
+        r->is_too_large = true;
+        br_cursor_fail(&r->in);
+        return false;
+    }
+    r->allowance -= count * cost;
+    return true;
+}
+
+static br_ids read_ids(reader *r) {
+    br_cursor *in = &r->in;
     uint32_t count = br_varint_below(in, in->left + 1);
-    br_ids ids = {count ? br_alloc(count, sizeof(uint32_t)) : NULL, count, count};
+    if (!count || !afford(r, count, ID_COST)) return (br_ids){0};
+    br_ids ids = {br_alloc(count, sizeof(uint32_t)), count, count};
     for (uint32_t i = 0, next = 0; i < count && !in->failed; i++) {
-        ids.items[i] = next + br_varint_below(in, node_count - next);
+        ids.items[i] = next + br_varint_below(in, r->node_count - next);
         next = ids.items[i] + 1;
     }
     return ids;
 }
 
-static void read_node(idx_graph *graph, br_cursor *in, uint32_t node_count) {
+static void read_node(idx_graph *graph, reader *r) {
+    br_cursor *in = &r->in;
     idx_kind kind = (idx_kind)br_varint_below(in, IDX_KIND_COUNT);
     uint32_t expected = graph->nodes.len;
     if (idx_graph_node(graph, kind, br_counted(in)) != expected) {
@@ -140,28 +167,39 @@ static void read_node(idx_graph *graph, br_cursor *in, uint32_t node_count) {
     }
     idx_node *node = &graph->nodes.items[expected];
     if (idx_is_input(kind)) node->print = br_u8(in);
-    node->needs = read_ids(in, node_count);
-    if (!is_record(kind)) return;
+    node->needs = read_ids(r);
+    if (!is_record(kind) || !afford(r, 1, RECORD_COST)) return;
     node->standing = (idx_standing)br_varint_below(in, IDX_TOMBSTONE + 1);
     node->flags = br_varint_below(in, UINT32_MAX);
     node->id = br_arena_str(&graph->arena, br_counted(in));
     node->executions = br_varint_below(in, INT32_MAX);
     node->run = br_varint_below(in, graph->runs.len);
     node->micros = br_varint(in);
-    node->links = read_ids(in, node_count);
-    node->provides = read_ids(in, node_count);
+    node->serial = br_varint(in);
+    if (node->serial > graph->serial) br_cursor_fail(in);
+    node->links = read_ids(r);
+    node->provides = read_ids(r);
 }
 
-static int read_body(idx_graph *graph, br_str body, br_error *err) {
-    br_cursor in = br_cursor_on(body);
-    graph->task = br_arena_str(&graph->arena, br_counted(&in));
-    for (uint32_t left = br_varint_below(&in, in.left); left && !in.failed; left--) {
-        uint64_t time = br_varint(&in);
-        BR_PUSH(graph->runs, (idx_run){time, br_arena_str(&graph->arena, br_counted(&in))});
-    }
-    uint32_t count = br_varint_below(&in, in.left / SMALLEST_NODE + 1);
-    while (graph->nodes.len < count && !in.failed) read_node(graph, &in, count);
-    return in.failed || in.left ? br_fail(err, BR_EFAIL, "the index is damaged") : 0;
+/* A commit goes to git, which would read any other text as an expression. */
+static void read_run(idx_graph *graph, br_cursor *in) {
+    uint64_t time = br_varint(in);
+    br_str commit = br_arena_str(&graph->arena, br_counted(in));
+    if (strspn(commit.ptr, "0123456789abcdef") != commit.len) br_cursor_fail(in);
+    BR_PUSH(graph->runs, (idx_run){time, commit});
+}
+
+static void read_body(idx_graph *graph, reader *r) {
+    br_cursor *in = &r->in;
+    graph->task = br_arena_str(&graph->arena, br_counted(in));
+    graph->code = br_varint(in);
+    graph->serial = br_varint(in);
+    if (graph->serial > LATEST_SERIAL) br_cursor_fail(in);
+    for (uint32_t left = br_varint_below(in, in->left); left && !in->failed && afford(r, 1, NODE_COST); left--)
+        read_run(graph, in);
+    r->node_count = br_varint_below(in, in->left / SMALLEST_NODE + 1);
+    if (afford(r, r->node_count, NODE_COST)) BR_RESERVE(graph->nodes, r->node_count);
+    while (graph->nodes.len < r->node_count && !in->failed) read_node(graph, r);
 }
 
 int idx_graph_decode(idx_graph *graph, br_str stored, br_error *err) {
@@ -173,13 +211,17 @@ int idx_graph_decode(idx_graph *graph, br_str stored, br_error *err) {
     uint64_t checksum = br_u8(&in);
     br_str frame = br_take(&in, in.left);
     unsigned long long size = ZSTD_getFrameContentSize(frame.ptr, frame.len);
-    if (in.failed || version != VERSION || checksum != br_hash(0, frame) || size > LARGEST_BODY)
+    if (in.failed || version != VERSION || checksum != br_hash(0, frame) || size >= ZSTD_CONTENTSIZE_ERROR)
         return br_fail(err, BR_EFAIL, "the index is damaged");
-    char *body = br_alloc((size_t)size, 1);
-    int rc = ZSTD_decompress(body, (size_t)size, frame.ptr, frame.len) == size
-                 ? read_body(graph, (br_str){body, (size_t)size}, err)
-                 : br_fail(err, BR_EFAIL, "the index is damaged");
+    uint64_t allowance = LEAST_ALLOWANCE + (uint64_t)stored.len * ALLOWANCE_PER_BYTE;
+    reader r = {.in.failed = true, .allowance = allowance < MOST_ALLOWANCE ? allowance : MOST_ALLOWANCE};
+    char *body = afford(&r, size, BODY_COST) ? br_alloc((size_t)size, 1) : NULL;
+    if (body && ZSTD_decompress(body, (size_t)size, frame.ptr, frame.len) == size) {
+        r.in = br_cursor_on((br_str){body, (size_t)size});
+        read_body(graph, &r);
+    }
     free(body);
-    if (rc < 0) idx_graph_dispose(graph);
-    return rc;
+    if (!r.in.failed && !r.in.left) return 0;
+    idx_graph_dispose(graph);
+    return br_fail(err, BR_EFAIL, "the index %s", r.is_too_large ? "would take too much memory" : "is damaged");
 }

@@ -30,6 +30,11 @@ void idx_graph_dispose(idx_graph *graph) {
     *graph = (idx_graph){0};
 }
 
+void idx_graph_stamp(idx_graph *graph, uint64_t code, uint64_t now) {
+    graph->code = code;
+    graph->serial = now > graph->serial ? now : graph->serial + 1;
+}
+
 const char *idx_kind_name(idx_kind kind) {
     static const char *const NAMES[] = {
         "method",      "body",     "link",      "class",        "overrides",     "initialiser", "own-class",

@@ -76,6 +76,7 @@ typedef struct {
     br_str id;      /* pkg.Class#method */
     uint32_t executions, run;
     uint64_t micros;
+    uint64_t serial; /* of the run that gave it its standing */
     br_ids links;    /* the tests that a test relies on, and state whose providers it does; a roster's tests */
     br_ids provides; /* the state that a test sets up */
 } idx_node;
@@ -88,6 +89,8 @@ typedef struct {
 /* A zeroed graph is empty. */
 typedef struct {
     br_str task;
+    uint64_t code;   /* a fingerprint of the project's classes, when the graph was last checked against them */
+    uint64_t serial; /* the last run's; see idx_graph_stamp */
     BR_VEC(idx_node) nodes;
     BR_VEC(idx_run) runs; /* oldest first */
     br_map by_name[IDX_KIND_COUNT];
@@ -99,12 +102,19 @@ uint32_t idx_graph_find(const idx_graph *graph, idx_kind kind, br_str name);
 uint32_t idx_graph_node(idx_graph *graph, idx_kind kind, br_str name);
 void idx_graph_link(idx_graph *graph, uint32_t from, uint32_t needed);
 void idx_graph_dispose(idx_graph *graph);
+/* Starts a run's serial: microseconds since 1970, but later than all that the graph has seen, whatever the clock. */
+void idx_graph_stamp(idx_graph *graph, uint64_t code, uint64_t now);
 /* A word for `br index show`. */
 const char *idx_kind_name(idx_kind kind);
 
 /* Appends the stored form of the records and rosters, and all that they reach. */
 void idx_graph_encode(br_buf *out, idx_graph *graph);
-/* Fills an empty graph, and leaves it empty on failure. BR_ENEWER for a later format. */
+/* No stored index is larger. */
+enum { IDX_LARGEST_FILE = 256 << 20 };
+/*
+ * Fills an empty graph, and leaves it empty on failure. BR_ENEWER for a later format. The input is not trusted: one
+ * that would take far more memory than its size suggests is refused.
+ */
 int idx_graph_decode(idx_graph *graph, br_str stored, br_error *err);
 
 #endif

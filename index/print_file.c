@@ -3,8 +3,10 @@
 #include "index/world.h"
 
 #include <dirent.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 enum { UNREADABLE = 1, CHUNK = 64 * 1024 };
 
@@ -18,7 +20,12 @@ static uint64_t print_listing(uint64_t print, const char *path) {
 }
 
 static uint64_t print_contents(uint64_t print, const char *path) {
-    FILE *file = fopen(path, "rbe");
+    /* An index may name any path, and some of the kernel's files never end. */
+    struct statfs system;
+    bool is_kernels =
+        statfs(path, &system) == 0 && (system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC ||
+                                       system.f_type == TRACEFS_MAGIC || system.f_type == DEBUGFS_MAGIC);
+    FILE *file = is_kernels ? NULL : fopen(path, "rbe");
     if (!file) return UNREADABLE;
     char chunk[CHUNK];
     for (size_t len; (len = fread(chunk, 1, sizeof chunk, file));) print = br_hash(print, (br_str){chunk, len});

@@ -38,7 +38,8 @@ void audit_run(br_report *report, const idx_fold_result *result) {
     br_buf text = {0};
     BR_EACH(test, result->tests) {
         /* The fold only adds nodes, so an old record has the same number in both graphs. */
-        if (test->record >= task->selection.count || task->selection.verdicts[test->record].decision != IDX_SKIP)
+        if (test->record >= a.old.nodes.len || task->selection.verdicts[test->record].decision != IDX_SKIP ||
+            task->selection.verdicts[test->record].is_elsewhere)
             continue;
         const idx_node *record = &task->graph.nodes.items[test->record];
         if (test->outcome == IDX_FAILED) report_note(report->json, "would_miss", record->id);

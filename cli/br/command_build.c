@@ -5,6 +5,8 @@
 #include "cli/br/console.h"
 #include "cli/br/project.h"
 #include "cli/br/report.h"
+#include "cli/br/team/lineage.h"
+#include "cli/br/team/transfer.h"
 #include "common/file.h"
 
 #include <errno.h>
@@ -19,6 +21,7 @@ typedef struct {
     br_arena *arena;
     const char *folder;
     int alive;
+    pid_t lineage;
 } run;
 
 static const char *path_of(const run *r, const char *name) {
@@ -35,6 +38,8 @@ static int prepare(run *r, br_error *err) {
         if (access(path, R_OK) != 0) return br_fail(err, BR_EFAIL, "%s: %s", path, strerror(errno));
     }
     r->folder = path_make_scratch(r->arena, path_temporary(r->arena), "br");
+    /* Before the FIFO is open, so that the new process does not keep it so. */
+    if (r->folder) r->lineage = lineage_share(r->settings, r->folder);
     if (!r->folder || symlink(installed_program(r->arena), path_of(r, "br")) != 0 ||
         symlink(installed_library(r->arena, GLUE_JAR), path_of(r, "glue.jar")) != 0 ||
         mkfifo(path_of(r, RUN_ALIVE), 0600) != 0 || (r->alive = open(path_of(r, RUN_ALIVE), O_RDWR | O_CLOEXEC)) < 0)
@@ -77,6 +82,17 @@ static void sum_up(const run *r, build_tool tool, bool succeeded) {
     json_decref(tasks);
 }
 
+/* The build's verdict stands whatever becomes of this. */
+static void push(const run *r) {
+    br_buf said = {0};
+    br_error err;
+    if (transfer_push(r->arena, r->settings, &said, &err) < 0)
+        console_say("warning: nothing was pushed: %s", err.message);
+    else
+        console_say("%s", br_buf_cstr(&said));
+    br_buf_dispose(&said);
+}
+
 static int refuse_unknown(const char *word) {
     br_buf hint = {0};
     console_put_suggestion(
@@ -91,6 +107,7 @@ static int refuse_unknown(const char *word) {
 int command_build(br_settings *settings, char **arguments) {
     build_tool tool = build_tool_of(*arguments);
     if (tool == TOOL_UNKNOWN && !child_exists(*arguments)) return refuse_unknown(*arguments);
+    if (settings->push && !settings->store) return console_refuse("--push needs a --store");
     run r = {.settings = settings, .arena = &settings->arena, .alive = -1};
     br_error err;
     unsetenv("BR_RUN");
@@ -111,7 +128,9 @@ int command_build(br_settings *settings, char **arguments) {
         bool never_started = WIFEXITED(status) &&
                              (WEXITSTATUS(status) == BR_EXIT_NOT_FOUND || WEXITSTATUS(status) == BR_EXIT_CANNOT_RUN);
         if (!never_started) sum_up(&r, tool, status == 0);
+        if (!never_started && settings->push && !WIFSIGNALED(status)) push(&r);
     }
+    lineage_stop(r.lineage);
     path_remove_scratch(r.folder);
     return child_exit_status(status);
 }

@@ -1,10 +1,15 @@
-/* `br index show`: the indexes as text. */
+/* `br index`: looks after `.blastradius`. */
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
+#include "cli/br/git.h"
 #include "cli/br/project.h"
-#include "common/file.h"
+#include "cli/br/team/join.h"
+#include "cli/br/team/lineage.h"
+#include "cli/br/team/shelf.h"
+#include "cli/br/team/transfer.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 static const char *const STANDINGS[] = {
     [IDX_NO_CLAIM] = "no claim", [IDX_CLAIM] = "claim", [IDX_TOMBSTONE] = "tombstone"};
@@ -46,9 +51,8 @@ static int show(br_buf *out, const char *path, const br_strs *tests, bool shows_
     br_buf stored = {0};
     idx_graph graph = {0};
     br_error err;
-    int rc = br_file_read(&stored, path, &err);
-    if (rc == 0 && (rc = idx_graph_decode(&graph, br_buf_view(&stored), &err)) < 0)
-        br_fail(&err, rc, "%s: %s", path, err.message);
+    int rc = shelf_read(&stored, path, &err);
+    if (rc == 0) rc = idx_graph_decode(&graph, br_buf_view(&stored), &err);
     if (rc == 0) put_overview(out, &graph, stored.len);
     BR_EACH(node, graph.nodes) {
         bool is_named = false;
@@ -56,28 +60,95 @@ static int show(br_buf *out, const char *path, const br_strs *tests, bool shows_
         if (is_named || shows_all || (node->kind == IDX_RECORD && !tests->len)) put_node(out, "", node);
         if (is_named || shows_all) put_edges(out, &graph, node);
     }
-    if (rc < 0) console_say("%s", err.message);
+    if (rc < 0) console_say("%s: %s", path, err.message);
     idx_graph_dispose(&graph);
     br_buf_dispose(&stored);
     return rc;
 }
 
-int command_index(br_settings *settings, char **arguments) {
-    if (!*arguments || strcmp(*arguments, "show") != 0) return console_refuse("usage: br index show [--all] [TEST...]");
-    br_strs tests = {0};
-    int status = BR_EXIT_USAGE;
-    settings->all = false;
-    if (command_parse(&tests, NULL, settings, arguments + 1, NULL)) {
-        br_strs paths = path_list(&settings->arena, project_folder(&settings->arena, settings->root, PROJECT_INDEXES),
-                                  "", ".index");
-        br_buf out = {0};
-        bool all_read = true;
-        BR_EACH(path, paths) all_read &= show(&out, path->ptr, &tests, settings->all) == 0;
-        if (!paths.len) console_say("there is no index yet; `br mvn test` records one");
-        status = console_finish(&out);
-        if (!all_read) status = BR_EXIT_USAGE;
+static int index_show(br_settings *settings, const br_strs *tests) {
+    br_arena *arena = &settings->arena;
+    br_strs paths = shelf_indexes(arena, shelf_folder(arena, settings->root, BR_S("")));
+    br_strs bases = paths.len ? (br_strs){0} : lineage_bases(arena, settings);
+    if (bases.len) {
         free(paths.items);
+        paths = shelf_indexes(arena, shelf_folder(arena, settings->root, bases.items[0]));
     }
-    free(tests.items);
+    br_buf out = {0};
+    bool all_read = true;
+    BR_EACH(path, paths) all_read &= show(&out, path->ptr, tests, settings->all) == 0;
+    if (!paths.len) console_say("there is no index yet; `br mvn test` records one");
+    int status = console_finish(&out);
+    free(paths.items);
+    free(bases.items);
+    return all_read ? status : BR_EXIT_USAGE;
+}
+
+static int index_prune(br_settings *settings, const br_strs *words) {
+    (void)words;
+    int lock = project_lock(&settings->arena, settings->root);
+    uint32_t removed = lineage_prune(&settings->arena, settings, 0);
+    close(lock);
+    console_say("removed the indexes of %u %s", removed, removed == 1 ? "commit" : "commits");
+    return BR_EXIT_OK;
+}
+
+static int tell(int rc, br_buf *said, const br_error *err) {
+    if (said->len) console_say("%s", br_buf_cstr(said));
+    if (rc < 0) console_say("%s", err->message);
+    br_buf_dispose(said);
+    return rc < 0 ? EXIT_FAILURE : BR_EXIT_OK;
+}
+
+static int index_push(br_settings *settings, const br_strs *words) {
+    (void)words;
+    br_buf said = {0};
+    br_error err;
+    return tell(transfer_push(&settings->arena, settings, &said, &err), &said, &err);
+}
+
+/* A miss is no failure: the build that follows runs everything. */
+static int index_pull(br_settings *settings, const br_strs *words) {
+    (void)words;
+    br_buf said = {0};
+    br_error err;
+    repository_line line = repository_trace(&settings->arena, settings->root, settings->base);
+    tell(transfer_pull(&settings->arena, settings, &line.shared, &said, &err), &said, &err);
+    return BR_EXIT_OK;
+}
+
+static int index_id(br_settings *settings, const br_strs *words) {
+    if (settings->store) index_pull(settings, words);
+    br_buf out = {0};
+    br_buf_printf(&out, "%s\n", lineage_index_id(&settings->arena, settings));
+    return console_finish(&out);
+}
+
+static const struct {
+    const char *name;
+    int (*run)(br_settings *settings, const br_strs *words);
+    bool takes_words, needs_store;
+} ACTIONS[] = {
+    {"show", index_show, true, false}, {"merge", join_folders, true, false}, {"prune", index_prune, false, false},
+    {"push", index_push, false, true}, {"pull", index_pull, false, true},    {"id", index_id, false, false},
+};
+
+int command_index(br_settings *settings, char **arguments) {
+    size_t action = 0;
+    while (action < BR_COUNT(ACTIONS) && !br_str_is(br_str_of(*arguments), ACTIONS[action].name)) action++;
+    if (action == BR_COUNT(ACTIONS))
+        return console_refuse("usage: br index show [--all] [TEST...] | merge FOLDER... | prune | push | pull | id");
+    br_strs words = {0};
+    int status;
+    settings->all = false;
+    if (!command_parse(&words, NULL, settings, arguments + 1, NULL))
+        status = BR_EXIT_USAGE;
+    else if (words.len && !ACTIONS[action].takes_words)
+        status = console_refuse("`br index %s` takes only options", *arguments);
+    else if (ACTIONS[action].needs_store && !settings->store)
+        status = console_refuse("`br index %s` needs a --store", *arguments);
+    else
+        status = ACTIONS[action].run(settings, &words);
+    free(words.items);
     return status;
 }

@@ -5,6 +5,8 @@
 #include "cli/br/project.h"
 #include "cli/br/report.h"
 #include "cli/br/sources.h"
+#include "cli/br/team/lineage.h"
+#include "cli/br/team/shard.h"
 #include "common/file.h"
 
 #include <unistd.h>
@@ -56,7 +58,8 @@ static void add_records(const preview *p, br_report *report) {
     br_ids_normalize(&tests);
     BR_EACH(test, tests) {
         const idx_node *record = &task->graph.nodes.items[*test];
-        bool runs = task->mode != MODE_SELECT || task->selection.verdicts[*test].decision != IDX_SKIP;
+        const idx_verdict *verdict = &task->selection.verdicts[*test];
+        bool runs = !verdict->is_elsewhere && (task->mode != MODE_SELECT || verdict->decision != IDX_SKIP);
         if (record->kind == IDX_RECORD && is_wanted(p, record->id) && (!runs || still_exists(task, record)))
             report_add_record(report, record, runs, IDX_NO_OUTCOME);
     }
@@ -96,7 +99,7 @@ static void describe(preview *p, br_task *task, const char *stale) {
     BR_EACH(candidate, task->question.candidates) {
         uint32_t cls = idx_class_find(&task->world.program, *candidate);
         /* A bare agent's roster holds only what its launcher happened to ask for. */
-        if (cls == BR_NONE ||
+        if (cls == BR_NONE || shard_leaves_class(task, *candidate) ||
             (task->knows_candidates && idx_selection_roster(&task->selection, &task->graph, *candidate) != BR_NONE))
             continue;
         json_int_t known = report_number(report.json, "total");
@@ -160,7 +163,12 @@ int command_select(br_settings *settings, char **arguments) {
     if (command_parse(&p.wanted, &format, settings, arguments, BR_ANY("text", "json", "surefire", "gradle"))) {
         br_strs specs =
             path_list(&settings->arena, project_folder(&settings->arena, settings->root, PROJECT_LOCAL), "", ".task");
+        const char *scratch =
+            specs.len > 1 ? path_make_scratch(&settings->arena, path_temporary(&settings->arena), "br") : NULL;
+        pid_t lineage = scratch ? lineage_share(settings, scratch) : -1;
         BR_EACH(path, specs) preview_task(&p, path->ptr);
+        lineage_stop(lineage);
+        path_remove_scratch(scratch);
         if (!specs.len) console_say("no build has run under br here, so all tests would run");
         p.filter.is_everything |= !specs.len;
         br_buf out = {0};

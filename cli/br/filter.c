@@ -1,5 +1,6 @@
 #include "cli/br/filter.h"
 
+#include "cli/br/team/shard.h"
 #include "index/journal.h"
 
 #include <ctype.h>
@@ -62,10 +63,18 @@ static void add_candidate(br_filter *filter, const br_task *task, br_str candida
 
 void filter_add(br_filter *filter, const br_task *task) {
     /* Nothing can be left out where classes hold set-up for each other, or tests belong to no class. */
-    if (task->mode != MODE_SELECT || !(task->selection.may_exclude || task->selection.nothing_left))
-        filter->is_everything = true;
-    BR_EACH(candidate, task->question.candidates)
-        if (!filter->is_everything) add_candidate(filter, task, *candidate);
+    bool selects = task->mode == MODE_SELECT && (task->selection.may_exclude || task->selection.nothing_left);
+    if (!selects && task->split.kind != SPLIT_IN_BUILD) filter->is_everything = true;
+    br_map borrowed = {0};
+    shard_find_borrowed(&borrowed, task);
+    BR_EACH(candidate, task->question.candidates) {
+        if (filter->is_everything || !shard_needs_class(task, &borrowed, *candidate)) continue;
+        if (selects)
+            add_candidate(filter, task, *candidate);
+        else
+            filter_add_class(filter, &task->world.program, *candidate);
+    }
+    br_map_dispose(&borrowed);
 }
 
 void filter_put(br_buf *out, const br_filter *filter, bool for_gradle) {

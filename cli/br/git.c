@@ -1,6 +1,7 @@
 #include "cli/br/git.h"
 
 #include "common/file.h"
+#include "common/map.h"
 
 #include <git2.h>
 
@@ -24,6 +25,89 @@ br_str repository_head(br_arena *arena, const char *root) {
     git_repository *repository = repository_at(root);
     if (!repository || git_reference_name_to_id(&head, repository, "HEAD") != 0) return BR_S("");
     return br_arena_str(arena, br_str_of(git_oid_tostr_s(&head)));
+}
+
+static int find_change(const char *path, unsigned status, void *context) {
+    (void)context;
+    return status != GIT_STATUS_WT_NEW || br_str_starts(br_str_of(path), "src/") || strstr(path, "/src/");
+}
+
+bool repository_is_clean(const char *root) {
+    git_repository *repository = repository_at(root);
+    git_status_options options;
+    git_status_options_init(&options, GIT_STATUS_OPTIONS_VERSION);
+    options.flags = GIT_STATUS_OPT_INCLUDE_UNTRACKED | GIT_STATUS_OPT_RECURSE_UNTRACKED_DIRS;
+    return repository && git_status_foreach_ext(repository, &options, find_change, NULL) == 0;
+}
+
+static bool resolve(git_oid *id, git_repository *repository, const char *name) {
+    git_object *object = NULL, *commit = NULL;
+    bool found =
+        git_revparse_single(&object, repository, name) == 0 && git_object_peel(&commit, object, GIT_OBJECT_COMMIT) == 0;
+    if (found) *id = *git_object_id(commit);
+    git_object_free(commit);
+    git_object_free(object);
+    return found;
+}
+
+static bool resolve_base(git_oid *id, git_repository *repository, br_arena *arena, const char *base) {
+    static const char *const DEFAULTS[] = {"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/heads/main",
+                                           "refs/remotes/origin/master", "refs/heads/master"};
+    /* CI checks out one branch, and knows the others only as the remote's. */
+    if (base)
+        return resolve(id, repository, base) || resolve(id, repository, br_arena_printf(arena, "origin/%s", base));
+    for (size_t i = 0; i < BR_COUNT(DEFAULTS); i++)
+        if (resolve(id, repository, DEFAULTS[i])) return true;
+    return false;
+}
+
+/*
+ * Breadth first. With `end`, only along first parents and up to there, or none if those pass it by. libgit2's own walk
+ * fails in a shallow clone, whose oldest commits still name their parents.
+ */
+static br_strs walk_back(br_arena *arena, git_repository *repository, git_oid start, const git_oid *end) {
+    enum { MOST_COMMITS = 1000 };
+    git_oid *queue = br_alloc(MOST_COMMITS, sizeof *queue);
+    br_strs commits = {br_arena_alloc(arena, MOST_COMMITS, sizeof(br_str)), 0, MOST_COMMITS};
+    br_map seen = {0};
+    queue[0] = start;
+    for (uint32_t count = 1; commits.len < count && !(end && git_oid_equal(&queue[commits.len], end)); commits.len++) {
+        git_commit *commit = NULL;
+        commits.items[commits.len] = br_arena_str(arena, br_str_of(git_oid_tostr_s(&queue[commits.len])));
+        if (git_commit_lookup(&commit, repository, &queue[commits.len]) != 0) continue;
+        for (unsigned i = 0; i < git_commit_parentcount(commit) && count < MOST_COMMITS && !(end && i); i++) {
+            uint32_t *slot = br_map_slot(&seen, BR_KEY(*git_commit_parent_id(commit, i)));
+            if (*slot == BR_NONE) queue[count++] = *git_commit_parent_id(commit, i);
+            *slot = 0;
+        }
+        git_commit_free(commit);
+    }
+    if (end && (commits.len == MOST_COMMITS || !git_oid_equal(&queue[commits.len], end))) commits.len = 0;
+    br_map_dispose(&seen);
+    free(queue);
+    return commits;
+}
+
+/* libgit2 finds no merge base once it meets a missing commit. */
+static bool find_fork(git_oid *fork, br_arena *arena, git_repository *repository, git_oid head, git_oid base) {
+    if (git_merge_base(fork, repository, &head, &base) == 0) return true;
+    br_strs ours = walk_back(arena, repository, head, NULL), theirs = walk_back(arena, repository, base, NULL);
+    BR_EACH(commit, ours)
+        BR_EACH(other, theirs)
+            if (br_str_eq(*commit, *other)) return git_oid_fromstr(fork, commit->ptr) == 0;
+    return false;
+}
+
+repository_line repository_trace(br_arena *arena, const char *root, const char *base) {
+    repository_line line = {0};
+    git_repository *repository = repository_at(root);
+    git_oid head, target, fork;
+    if (!repository || git_reference_name_to_id(&head, repository, "HEAD") != 0) return line;
+    line.has_base = resolve_base(&target, repository, arena, base);
+    if (!line.has_base || !find_fork(&fork, arena, repository, head, target)) fork = head;
+    line.shared = walk_back(arena, repository, fork, NULL);
+    line.own = walk_back(arena, repository, head, &fork);
+    return line;
 }
 
 typedef struct {

@@ -5,6 +5,17 @@
 #include "common/memory.h"
 
 br_str repository_head(br_arena *arena, const char *root);
+/* Whether the tree is as HEAD has it. An untracked file counts only below a folder named `src`. */
+bool repository_is_clean(const char *root);
+
+/* Commits, the nearest first, as far back as we look and as a shallow clone can name them. They live in the arena. */
+typedef struct {
+    br_strs own;    /* from HEAD to just after the merge base */
+    br_strs shared; /* from the merge base back; from HEAD if none can be found */
+    bool has_base;
+} repository_line;
+/* With no `base`, takes the remote's default branch, then main, then master. */
+repository_line repository_trace(br_arena *arena, const char *root, const char *base);
 /*
  * Visits each file that git does not ignore, by its path from the root, with its blob's id. `is_dirty` marks those
  * that differ from git's index. False if there is no repository.

@@ -109,6 +109,10 @@ static walk_step add_path(const char *path, const struct stat *status, void *con
 }
 
 static uint64_t print_declared(br_task *task, br_str glob) {
+    /* Only the settings, and not an index, may send us through a tree of folders. */
+    bool is_declared = false;
+    BR_EACH(input, task->settings->rules.declared) is_declared |= br_str_is(glob, input->files);
+    if (!is_declared) return IDX_ABSENT;
     while (glob.len > 1 && br_str_ends(glob, "/")) glob.len--;
     glob = br_arena_str(&task->arena, glob);
     file_sum sum = {.task = task, .glob = glob.ptr};

@@ -2,10 +2,13 @@
 
 #include "cli/br/console.h"
 #include "cli/br/sources.h"
+#include "cli/br/team/shard.h"
 #include "index/select/explain.h"
 
 /* Finding a change's line takes a diff, and nobody reads more than this many. */
 enum { MOST_LOCATED_CHANGES = 200 };
+/* An index could make one long name the reason of every test. */
+enum { LONGEST_REASON = 1000 };
 
 json_t *report_string(br_str text) {
     br_buf clean = {0};
@@ -61,12 +64,12 @@ static br_str *list_changes(br_report *report) {
 }
 
 static void note_opaque(br_report *report, const idx_node *record, const idx_node *opaque) {
-    br_str target = opaque->name;
+    br_str uses = br_str_head(opaque->name, LONGEST_REASON), target = uses;
     br_str_split(&target, ' ');
     if (br_str_starts(opaque->name, "native ")) br_str_split(&target, ' ');
     json_array_append_new(json_object_get(report->json, "opaque"),
-                          json_pack("{s:o, s:o, s:o}", "id", report_string(record->id), "uses",
-                                    report_string(opaque->name), "independent", report_string(target)));
+                          json_pack("{s:o, s:o, s:o}", "id", report_string(record->id), "uses", report_string(uses),
+                                    "independent", report_string(target)));
 }
 
 void report_init(br_report *report, br_task *task) {
@@ -77,13 +80,15 @@ void report_init(br_report *report, br_task *task) {
             report->json, "warnings",
             br_str_of(br_arena_printf(&report->arena, "a class cannot be read, so any change runs every test: %s",
                                       program->first_unreadable.message)));
+    if (task->split.note) report_note(report->json, "warnings", br_str_of(task->split.note));
     br_str *locations = list_changes(report);
     br_buf text = {0};
     for (uint32_t id = 0; task->mode == MODE_SELECT && id < task->selection.count; id++) {
         const idx_node *record = &task->graph.nodes.items[id];
-        if (record->kind != IDX_RECORD) continue;
+        if (record->kind != IDX_RECORD || task->selection.verdicts[id].is_elsewhere) continue;
         text.len = 0;
         uint32_t origin = idx_explain(&text, &task->graph, &task->selection, &task->world.program, id);
+        text.len = br_str_head(br_buf_view(&text), LONGEST_REASON).len;
         if (origin != BR_NONE) br_buf_str(&text, locations[origin]);
         if (origin != BR_NONE && task->graph.nodes.items[origin].kind == IDX_OPAQUE)
             note_opaque(report, record, &task->graph.nodes.items[origin]);
@@ -92,6 +97,7 @@ void report_init(br_report *report, br_task *task) {
         BR_PUSH(report->reasons, br_arena_str(&report->arena, br_buf_view(&text)));
         text.len = 0;
         if (origin != BR_NONE) idx_explain_change(&text, &task->graph, &task->selection, &task->world.program, origin);
+        text.len = br_str_head(br_buf_view(&text), LONGEST_REASON).len;
         if (origin != BR_NONE) br_buf_str(&text, locations[origin]);
         BR_PUSH(report->changes, br_arena_str(&report->arena, br_buf_view(&text)));
     }
@@ -139,6 +145,8 @@ void report_add_new_test(br_report *report, br_str id) {
 static br_str reason_for(const br_report *report, const idx_node *record, bool runs) {
     if (report->task->mode != MODE_SELECT) return br_buf_view(&report->task->reason);
     uint32_t known = br_map_get(&report->reasons_by_key, record->name);
+    if (known == BR_NONE && shard_leaves_test(report->task, record->name))
+        return BR_S("is another shard's, but its framework cannot leave it out alone");
     if (known == BR_NONE) return BR_S("is new");
     if (runs && !(known & 1))
         return report->task->names_tests ? BR_S("is named on the command line")
@@ -149,6 +157,7 @@ static br_str reason_for(const br_report *report, const idx_node *record, bool r
 void report_add_record(br_report *report, const idx_node *record, bool runs, idx_outcome outcome) {
     static const char *const OUTCOMES[] = {
         [IDX_DISABLED] = "disabled", [IDX_PASSED] = "passed", [IDX_ABORTED] = "aborted", [IDX_FAILED] = "failed"};
+    if (!runs && shard_leaves_test(report->task, record->name)) return;
     json_t *row = add_row(report, record->id, runs, reason_for(report, record, runs), record->executions);
     uint32_t known = br_map_get(&report->reasons_by_key, record->name);
     if (runs && known != BR_NONE && report->changes.items[known >> 1].len && !json_object_get(row, "change"))

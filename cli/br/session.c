@@ -1,13 +1,26 @@
 #include "cli/br/session.h"
 
 #include "cli/br/audit.h"
-#include "cli/br/git.h"
 #include "cli/br/project.h"
 #include "cli/br/spec.h"
+#include "cli/br/team/lineage.h"
+#include "cli/br/team/shard.h"
+#include "cli/br/team/shelf.h"
+#include "cli/br/team/test_keys.h"
+#include "cli/br/team/transfer.h"
 #include "common/file.h"
 #include "common/message.h"
 
 #include <unistd.h>
+
+/* A file's time may be finer than the clock of a task's start, and so lie up to a tick ahead of it. */
+static void let_clock_catch_up(idx_world *world) {
+    enum { STEP_MICROS = 1000, MOST_STEPS = 20 };
+    for (int step = 0; step < MOST_STEPS && idx_path_touched(world, world->root.ptr, false); step++) {
+        usleep(STEP_MICROS);
+        clock_gettime(CLOCK_REALTIME_COARSE, &world->started);
+    }
+}
 
 int session_load(br_session *s, const br_settings *settings, br_str request, const char *scratch, br_error *err) {
     /* First, or the project's folder would seem to have changed during the run. */
@@ -16,6 +29,7 @@ int session_load(br_session *s, const br_settings *settings, br_str request, con
     br_arena_dispose(&arena);
     if (rc < 0) return rc;
     task_init(&s->task, settings);
+    let_clock_catch_up(&s->task.world);
     spec_from_request(&s->task.spec, request, &s->task.world);
     for (br_str rest = request, name; br_message_next(&name, &rest, "candidate");)
         br_message_add(&s->task.classes, "candidate", name);
@@ -30,45 +44,91 @@ static bool skips(const br_session *s) {
     return s->task.mode == MODE_SELECT && !s->task.names_tests;
 }
 
-static int write_plan(br_session *s, bool with_skips, br_error *err) {
+static int write_plan(br_session *s, const br_strs *skipped, br_error *err) {
     br_buf plan = {0};
-    idx_plan_write(&plan, &s->task.world.program, &s->task.graph, with_skips ? &s->task.selection : NULL);
+    idx_plan_write(&plan, &s->task.world.program, skipped);
     int rc = br_file_replace(br_arena_printf(&s->task.arena, "%s/plan", s->folder), br_buf_view(&plan), err);
     br_buf_dispose(&plan);
     return rc;
 }
 
 int session_write_probes(br_session *s, br_error *err) {
-    return write_plan(s, false, err);
+    return write_plan(s, &(br_strs){0}, err);
 }
 
-static void leave_out_settled(br_session *s) {
+typedef enum { HAS_WORK, SETTLED, ELSEWHERE } candidate_state;
+
+/* One for each candidate. Free the result. */
+static candidate_state *judge_candidates(const br_session *s) {
+    const br_task *task = &s->task;
+    const br_strs *settled = &task->selection.settled;
+    candidate_state *states = br_alloc(task->question.candidates.len, sizeof *states);
+    br_map borrowed = {0};
+    shard_find_borrowed(&borrowed, task);
+    for (uint32_t i = 0, next = 0; i < task->question.candidates.len; i++) {
+        br_str name = task->question.candidates.items[i];
+        bool is_settled = next < settled->len && br_str_eq(settled->items[next], name);
+        next += is_settled;
+        if (shard_leaves_class(task, name))
+            states[i] = shard_needs_class(task, &borrowed, name) ? HAS_WORK : ELSEWHERE;
+        else
+            states[i] = is_settled && skips(s) ? SETTLED : HAS_WORK;
+    }
+    br_map_dispose(&borrowed);
+    return states;
+}
+
+static void leave_out_candidates(br_session *s) {
     const br_task *task = &s->task;
     const idx_selection *selection = &task->selection;
-    bool leaves_out = skips(s) && task->knows_candidates && (selection->may_exclude || selection->nothing_left);
-    uint32_t settled = 0;
-    BR_EACH(candidate, task->question.candidates) {
-        if (leaves_out && settled < selection->settled.len &&
-            br_str_eq(selection->settled.items[settled], *candidate)) {
-            settled++;
-            BR_PUSH(s->left_out, idx_selection_roster(selection, &task->graph, *candidate));
-            if (!selection->nothing_left) BR_PUSH(s->excluded, *candidate);
-        } else {
-            BR_PUSH(s->offered, *candidate);
+    const br_strs *candidates = &task->question.candidates;
+    candidate_state *states = judge_candidates(s);
+    s->has_nothing_to_run = task->knows_candidates && candidates->len;
+    for (uint32_t i = 0; i < candidates->len; i++) s->has_nothing_to_run &= states[i] != HAS_WORK;
+    /* Where the JVM splits, a class of ours may get its tests from another, as from a TestNG factory. */
+    if (task->split.kind == SPLIT_IN_JVM) s->has_nothing_to_run &= skips(s) && selection->nothing_left;
+    for (uint32_t i = 0; i < candidates->len; i++) {
+        bool may_exclude = states[i] == SETTLED ? task->knows_candidates && selection->may_exclude
+                                                : states[i] == ELSEWHERE && task->split.kind == SPLIT_IN_BUILD;
+        if (!may_exclude && !s->has_nothing_to_run) {
+            BR_PUSH(s->offered, candidates->items[i]);
+            continue;
         }
+        if (states[i] == SETTLED)
+            BR_PUSH(s->left_out, idx_selection_roster(selection, &task->graph, candidates->items[i]));
+        if (!s->has_nothing_to_run) BR_PUSH(s->excluded, candidates->items[i]);
     }
-    if (leaves_out && selection->nothing_left) {
-        uint32_t strays = idx_selection_roster(selection, &task->graph, BR_S(""));
-        if (strays != BR_NONE) BR_PUSH(s->left_out, strays);
-        s->has_nothing_to_run = true;
-    }
+    uint32_t strays = idx_selection_roster(selection, &task->graph, BR_S(""));
+    if (s->has_nothing_to_run && selection->nothing_left && strays != BR_NONE) BR_PUSH(s->left_out, strays);
+    free(states);
 }
 
-static bool has_skipped_test(const br_task *task) {
-    for (uint32_t id = 0; id < task->selection.count; id++)
-        if (task->graph.nodes.items[id].kind == IDX_RECORD && task->selection.verdicts[id].decision == IDX_SKIP)
-            return true;
-    return false;
+/* Another shard's test may be new, so its key has to be foreseen. */
+static br_strs list_skipped(br_session *s) {
+    br_task *task = &s->task;
+    const idx_program *program = &task->world.program;
+    br_strs keys = {0};
+    br_map excluded = {0};
+    BR_EACH(name, s->excluded) *br_map_slot(&excluded, *name) = 0;
+    for (uint32_t id = 0; task->split.kind != SPLIT_NONE && id < program->classes.len; id++) {
+        const cf_class *file = &program->classes.items[id].file;
+        if (!(file->access & CF_ACC_ABSTRACT) && shard_leaves_class(task, file->name) &&
+            br_map_get(&excluded, file->name) == BR_NONE &&
+            (idx_class_is_test_code(program, id) || idx_class_holds_tests(program, id)))
+            test_keys_foresee(&keys, &task->arena, program, id);
+    }
+    br_map_dispose(&excluded);
+    uint32_t kept = 0;
+    BR_EACH(key, keys)
+        if (idx_graph_find(&task->graph, IDX_RECORD, *key) == BR_NONE) keys.items[kept++] = *key;
+    keys.len = kept;
+    for (uint32_t id = 0; id < task->selection.count; id++) {
+        const idx_verdict *verdict = &task->selection.verdicts[id];
+        if (task->graph.nodes.items[id].kind == IDX_RECORD &&
+            (verdict->is_elsewhere || (skips(s) && verdict->decision == IDX_SKIP)))
+            BR_PUSH(keys, task->graph.nodes.items[id].name);
+    }
+    return keys;
 }
 
 int session_plan(br_session *s, br_error *err) {
@@ -78,9 +138,12 @@ int session_plan(br_session *s, br_error *err) {
         task->reason.len = 0;
         br_buf_puts(&task->reason, "the command line names the tests to run");
     }
-    leave_out_settled(s);
-    s->skips_tests = skips(s) && has_skipped_test(task);
-    return write_plan(s, skips(s), err);
+    leave_out_candidates(s);
+    br_strs skipped = s->has_nothing_to_run && task->split.kind != SPLIT_NONE ? (br_strs){0} : list_skipped(s);
+    s->skips_tests = skipped.len || task->split.kind != SPLIT_NONE;
+    int rc = write_plan(s, &skipped, err);
+    free(skipped.items);
+    return rc;
 }
 
 const char *session_headline(br_session *s) {
@@ -98,12 +161,19 @@ static void report_left_out(br_session *s) {
     free(tests.items);
 }
 
+/* A shard's index is always saved, so that a merge can tell which code it was checked against. */
+static bool has_news_already(const br_task *task) {
+    return task->selection.changes.len || task->is_ahead || (task->split.kind != SPLIT_NONE && task->graph.nodes.len);
+}
+
 void session_begin(br_session *s) {
     br_task *task = &s->task;
     report_init(&s->report, task);
     report_left_out(s);
-    bool is_idle = s->has_nothing_to_run && !task->selection.changes.len;
-    s->commit = is_idle ? BR_S("") : repository_head(&task->arena, task->settings->root);
+    /* Unless a build has asked already, asking git would be most of an idle run's time. */
+    bool is_idle = s->has_nothing_to_run && !has_news_already(task);
+    s->commit = is_idle && !task->settings->shared_lineage && !task->settings->push ? BR_S("") : lineage_head(task);
+    s->is_clean = s->commit.len && lineage_is_clean(task);
 }
 
 br_strs session_read_journals(br_session *s) {
@@ -121,68 +191,115 @@ void session_free_journals(br_strs *journals) {
     free(journals->items);
 }
 
-/* Another run may have replaced the index since the plan. Any index is safe to build on once it is checked. */
-static void catch_up(br_task *task) {
-    br_buf now = {0};
-    br_file_read(&now, task->index_path, NULL);
-    if (!br_str_eq(br_buf_view(&now), br_buf_view(&task->stored))) {
-        task_mode mode = task->mode;
-        br_buf reason = task->reason;
-        task->reason = (br_buf){0};
-        task_select(task);
-        br_buf_dispose(&task->reason);
-        task->mode = mode;
-        task->reason = reason;
-    }
-    br_buf_dispose(&now);
-}
-
+/* The caller holds the lock. */
 static void save(br_session *s) {
     br_task *task = &s->task;
-    br_buf stored = {0};
     br_error err;
-    idx_graph_encode(&stored, &task->graph);
-    if (stored.failed) br_out_of_memory();
-    if (br_file_replace(task->index_path, br_buf_view(&stored), &err) < 0) {
-        /* The old index may hold a pass for a test that has just failed. */
-        unlink(task->index_path);
-        report_note(s->report.json, "warnings", br_str_of(err.message));
+    br_str name = br_str_after_last(br_str_of(task->index_path), '/');
+    if (shelf_write(task->index_path, &task->graph, &err) == 0) return;
+    /* The old indexes may hold a pass for a test that has just failed. */
+    shelf_forget(&task->arena, task->settings->root, name);
+    report_note(s->report.json, "warnings", br_str_of(err.message));
+}
+
+/* The caller holds the lock. */
+static void take_snapshot(br_session *s) {
+    br_task *task = &s->task;
+    const br_settings *settings = task->settings;
+    if (!s->is_clean || access(task->index_path, F_OK) != 0) return;
+    bool is_first = access(shelf_folder(&task->arena, settings->root, s->commit), F_OK) != 0;
+    const char *folder = shelf_open_snapshot(&task->arena, settings->root, s->commit, NULL);
+    const char *name = br_str_after_last(br_str_of(task->index_path), '/').ptr;
+    if (folder) shelf_link(task->index_path, br_arena_printf(&task->arena, "%s/%s", folder, name), NULL);
+    if (is_first) lineage_prune(&task->arena, settings, SHELF_USUAL_SNAPSHOTS);
+}
+
+static uint64_t print_code(const idx_program *program) {
+    uint64_t print = 0;
+    BR_EACH(cls, program->classes) print += idx_plan_bytes_key(cls->file.bytes);
+    return print;
+}
+
+/* A shard has no say on the classes of others, although their tests may have been listed in its JVM. */
+static void drop_foreign_rosters(br_session *s) {
+    br_task *task = &s->task;
+    BR_EACH(candidate, s->offered) {
+        uint32_t roster = idx_graph_find(&task->graph, IDX_ROSTER, *candidate);
+        bool is_new = roster >= task->selection.count || task->selection.verdicts[roster].change != IDX_HOLDS;
+        if (roster != BR_NONE && is_new && shard_leaves_class(task, *candidate))
+            task->graph.nodes.items[roster].standing = IDX_NO_CLAIM;
     }
-    br_buf_dispose(&stored);
+}
+
+static void report_results(br_session *s, const idx_fold_result *result) {
+    br_task *task = &s->task;
+    BR_EACH(warning, result->warnings) report_note(s->report.json, "warnings", *warning);
+    uint32_t repeated = 0;
+    BR_EACH(test, result->tests) {
+        const idx_node *record = &task->graph.nodes.items[test->record];
+        report_add_record(&s->report, record, test->ran, test->outcome);
+        repeated += test->ran && shard_leaves_test(task, record->name);
+    }
+    if (repeated)
+        report_note(s->report.json, "warnings",
+                    br_str_of(br_arena_printf(&task->arena,
+                                              "%u of other shards' tests ran here too, since a test of this shard "
+                                              "needs them or their framework could not leave them out",
+                                              repeated)));
+    if (task->settings->all) audit_run(&s->report, result);
+}
+
+/* The caller holds the lock. */
+static void fold(br_session *s, const idx_fold_request *request) {
+    br_task *task = &s->task;
+    idx_graph *graph = &task->graph;
+    task_catch_up(task);
+    idx_selection_apply(&task->selection, graph);
+    idx_fold_result result;
+    idx_fold(&result, graph, &task->world, request);
+    struct timespec started = task->world.started;
+    idx_graph_stamp(graph, print_code(&task->world.program),
+                    (uint64_t)started.tv_sec * 1000000 + (uint64_t)started.tv_nsec / 1000);
+    BR_EACH(test, result.tests)
+        if (test->ran) graph->nodes.items[test->record].serial = graph->serial;
+    drop_foreign_rosters(s);
+    save(s);
+    report_results(s, &result);
+    idx_fold_result_dispose(&result);
 }
 
 void session_fold(br_session *s, br_strs journals, idx_task_verdict verdict) {
     br_task *task = &s->task;
-    idx_fold_request request = {journals,           s->offered, s->left_out.len > 0, verdict,
+    bool left_some_out = s->offered.len < task->question.candidates.len || task->split.kind != SPLIT_NONE;
+    idx_fold_request request = {journals,           s->offered, left_some_out,    verdict,
                                 task_input_names(), s->commit,  task->names_tests};
     if (!request.journals.len && s->offered.len)
         report_note(s->report.json, "warnings", BR_S("no test JVM reported to br, so nothing was recorded"));
-    if (request.journals.len || task->selection.changes.len) {
-        int lock = project_lock(&task->arena, s->task.settings->root);
-        catch_up(task);
-        idx_selection_apply(&task->selection, &task->graph);
-        idx_fold_result result;
-        idx_fold(&result, &task->graph, &task->world, &request);
-        save(s);
+    bool has_news = request.journals.len || has_news_already(task);
+    if (has_news || s->is_clean) {
+        int lock = project_lock(&task->arena, task->settings->root);
+        if (has_news) fold(s, &request);
+        take_snapshot(s);
         close(lock);
-        BR_EACH(warning, result.warnings) report_note(s->report.json, "warnings", *warning);
-        BR_EACH(test, result.tests)
-            report_add_record(&s->report, &task->graph.nodes.items[test->record], test->ran, test->outcome);
-        if (s->task.settings->all) audit_run(&s->report, &result);
-        idx_fold_result_dispose(&result);
     }
     free(request.task_inputs.items);
+    /* A build pushes once, at its end. */
+    br_error err;
+    if (task->settings->push && !task->settings->shared_lineage &&
+        transfer_push(&task->arena, task->settings, NULL, &err) < 0)
+        report_note(s->report.json, "warnings", br_str_of(err.message));
 }
 
 void session_pair(br_session *s, br_str test, br_str needed) {
     br_task *task = &s->task;
     int lock = project_lock(&task->arena, task->settings->root);
-    catch_up(task);
+    task_catch_up(task);
     uint32_t from = idx_graph_find(&task->graph, IDX_RECORD, test),
              to = idx_graph_find(&task->graph, IDX_RECORD, needed);
     if (from != BR_NONE && to != BR_NONE) {
         idx_pair_tests(&task->graph, from, to);
         save(s);
+        take_snapshot(s);
     }
     close(lock);
 }

@@ -17,6 +17,7 @@ typedef struct {
 
     br_ids left_out; /* rosters */
     br_str commit;
+    bool is_clean; /* the tree is as that commit has it */
 } br_session;
 
 /* Reads the class path of a request (docs/glue.md). `s` starts zeroed, and must not move afterwards. */

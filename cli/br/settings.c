@@ -8,7 +8,7 @@
 #include <ctype.h>
 #include <ini.h>
 
-typedef enum { SWITCH, NUMBER, FALLBACK, GLOBS, INPUTS } setting_type;
+typedef enum { SWITCH, NUMBER, TEXT, STORE, SHARD, FALLBACK, GLOBS, INPUTS } setting_type;
 
 typedef struct {
     const char *name;
@@ -25,6 +25,12 @@ static const setting SETTINGS[] = {
     {"timeout", NUMBER, offsetof(br_settings, timeout_seconds)},
     {"fail-fast", SWITCH, offsetof(br_settings, fail_fast)},
     {"watch", SWITCH, offsetof(br_settings, watch)},
+    {"base", TEXT, offsetof(br_settings, base)},
+    {"store", STORE, offsetof(br_settings, store)},
+    {"store-region", STORE, offsetof(br_settings, store_region)},
+    {"store-endpoint", STORE, offsetof(br_settings, store_endpoint)},
+    {"push", SWITCH, offsetof(br_settings, push)},
+    {"shard", SHARD, 0},
     {"invocation-fallback", FALLBACK, 0},
     {"always", GLOBS, offsetof(br_settings, rules.always)},
     {"ignore", GLOBS, offsetof(br_settings, rules.ignored)},
@@ -82,6 +88,51 @@ static void add_globs(br_settings *settings, const setting *row, br_str list, br
     }
 }
 
+static bool read_number(uint32_t *number, br_str text) {
+    enum { MOST_DIGITS = 6 };
+    *number = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (i == MOST_DIGITS || !isdigit((uint8_t)text.ptr[i])) return false;
+        *number = *number * 10 + (uint32_t)(text.ptr[i] - '0');
+    }
+    return text.len > 0;
+}
+
+static int set_shard(br_settings *settings, br_str value, br_error *err) {
+    br_str index = value, count = br_str_split(&index, '@'), number = br_str_split(&count, '/');
+    settings->shard_index = br_str_has(value, "@") ? br_arena_str(&settings->arena, trimmed(index)).ptr : NULL;
+    if (read_number(&settings->shard, trimmed(number)) && read_number(&settings->shards, trimmed(count)) &&
+        settings->shard >= 1 && settings->shard <= settings->shards)
+        return 0;
+    return br_fail(err, BR_EFAIL, "'shard' takes I/N with I from 1 to N, as in 2/4, not '%.*s'", BR_FMT(value));
+}
+
+/* Takes "?timeout=SECONDS" off a store's address. */
+static int take_timeout(br_settings *settings, br_str *address, br_error *err) {
+    br_str query = br_str_after_last(*address, '?');
+    settings->store_timeout_seconds = 0;
+    if (query.len == address->len || !br_str_is(br_str_split(&query, '='), "timeout")) return 0;
+    *address = br_str_before_last(*address, '?');
+    return read_number(&settings->store_timeout_seconds, query)
+               ? 0
+               : br_fail(err, BR_EFAIL, "a store's ?timeout= takes a whole number of seconds");
+}
+
+/* An address may hold a password by mistake, so no message repeats it. */
+static int check_address(br_settings *settings, const setting *row, br_str value, br_error *err) {
+    br_str scheme = br_str_has(value, "://") ? folded(settings, br_str_before(value, ':')) : BR_S("");
+    br_str host = br_str_from(value, scheme.len + strlen("://"));
+    if (scheme.len && !br_str_is(scheme, "file") && br_str_has(host, "@"))
+        return br_fail(err, BR_EFAIL, "'%s' takes no credentials; they come from the AWS chain", row->name);
+    if (row->offset == offsetof(br_settings, store) && scheme.len && !br_str_is(scheme, "file") &&
+        !(br_str_is(scheme, "s3") && br_str_before(host, '/').len))
+        return br_fail(err, BR_EFAIL, "'store' takes a folder or s3://bucket/prefix");
+    if (row->offset == offsetof(br_settings, store_endpoint) && value.len &&
+        !br_str_is_any(scheme, BR_ANY("http", "https")))
+        return br_fail(err, BR_EFAIL, "'store-endpoint' takes an address that starts with https:// or http://");
+    return 0;
+}
+
 static int apply(br_settings *settings, const setting *row, br_str value, br_str tests, br_error *err) {
     static const char *const FALLBACKS[] = {
         [IDX_FALLBACK_SHARED] = "shared", [IDX_FALLBACK_WIDE] = "wide", [IDX_FALLBACK_OFF] = "off"};
@@ -94,11 +145,17 @@ static int apply(br_settings *settings, const setting *row, br_str value, br_str
             return br_fail(err, BR_EFAIL, "'%s' takes true or false, not '%.*s'", row->name, BR_FMT(value));
         *((bool *)settings + row->offset) = is_on;
     } else if (row->type == NUMBER) {
-        enum { MOST_DIGITS = 6 };
-        if (!word.len || word.len > MOST_DIGITS || strspn(word.ptr, "0123456789") != word.len)
+        if (!read_number((uint32_t *)(void *)((char *)settings + row->offset), word))
             return br_fail(err, BR_EFAIL, "'%s' takes a whole number below a million, not '%.*s'", row->name,
                            BR_FMT(value));
-        *(uint32_t *)(void *)((char *)settings + row->offset) = (uint32_t)strtoul(word.ptr, NULL, 10);
+    } else if (row->type == TEXT || row->type == STORE) {
+        br_str text = trimmed(value);
+        if (row->type == STORE && check_address(settings, row, text, err) < 0) return BR_EFAIL;
+        if (row->offset == offsetof(br_settings, store) && take_timeout(settings, &text, err) < 0) return BR_EFAIL;
+        *(const char **)(void *)((char *)settings + row->offset) =
+            text.len ? br_arena_str(&settings->arena, text).ptr : NULL;
+    } else if (row->type == SHARD) {
+        if (set_shard(settings, word, err) < 0) return BR_EFAIL;
     } else if (row->type == FALLBACK) {
         size_t choice = 0;
         while (choice < BR_COUNT(FALLBACKS) && !br_str_is(word, FALLBACKS[choice])) choice++;
@@ -164,6 +221,9 @@ static int read_file(br_settings *settings, br_error *err) {
     int rc = br_file_read(&text, path, err);
     file_reader reader = {settings, br_buf_view(&text), 0, 0, err};
     int line = rc == 0 ? ini_parse_stream(next_line, &reader, take_pair, &reader) : 0;
+    /* The file means the same from whichever folder br is started in. */
+    if (settings->store && !strstr(settings->store, "://") && settings->store[0] != '~')
+        settings->store = path_real(&settings->arena, br_str_of(folder), br_str_of(settings->store));
     if (line && line != reader.bad_line)
         rc = br_fail(err, BR_EFAIL, "%s:%d: expected 'key = value'", path, line);
     else if (reader.bad_line)
@@ -200,11 +260,14 @@ int settings_take_flag(br_settings *settings, char ***arguments, br_error *err) 
 
 void settings_export(br_buf *out, const br_settings *settings) {
     br_message_add(out, "root", br_str_of(settings->root));
+    if (settings->shared_lineage) br_message_add(out, "lineage", br_str_of(settings->shared_lineage));
     br_buf_str(out, br_buf_view(&settings->accepted));
 }
 
 int settings_import(br_settings *settings, br_str message, br_error *err) {
     settings->working = settings->root = br_arena_str(&settings->arena, br_message_get(message, "root")).ptr;
+    br_str lineage = br_message_get(message, "lineage");
+    if (lineage.len) settings->shared_lineage = br_arena_str(&settings->arena, lineage).ptr;
     int rc = 0;
     for (br_str value; rc == 0 && br_message_next(&value, &message, "setting");) {
         br_str name = br_str_split(&value, '\n'), tests = br_str_split(&value, '\n');

@@ -10,6 +10,11 @@ typedef struct {
     /* For the runner. 0 leaves the choice to it. */
     uint32_t retries, forks, timeout_seconds;
     bool fail_fast, watch;
+    /* For teams. A text that is not set is NULL, and without a shard `shards` is 0. */
+    const char *base, *store, *store_region, *store_endpoint, *shard_index;
+    uint32_t shard, shards, store_timeout_seconds;
+    bool push;
+    const char *shared_lineage; /* the file through which a build tells its tasks; see lineage.h */
     idx_settings rules;
     br_buf accepted; /* every setting so far, as message fields */
     br_arena arena;

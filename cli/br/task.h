@@ -7,6 +7,14 @@
 
 typedef enum { MODE_TRACK, MODE_SELECT, MODE_FALLBACK } task_mode;
 
+/* How a shard leaves classes to the others; see team/shard.h. */
+typedef struct {
+    enum { SPLIT_NONE, SPLIT_IN_BUILD, SPLIT_IN_JVM, SPLIT_WHOLE } kind;
+    br_map owners;    /* by outermost class: its shard, counted from 0 */
+    uint32_t first;   /* the shard that the split starts at */
+    const char *note; /* for people, where the split is not the usual one */
+} br_split;
+
 typedef struct {
     const br_settings *settings;
     br_buf spec;
@@ -19,7 +27,13 @@ typedef struct {
     bool knows_candidates; /* else they are the classes that we find tests in */
     bool names_tests;      /* the command line does, so all that it names run */
 
-    br_buf stored; /* the index's file */
+    br_split split;
+    br_buf lineage[3]; /* the answers so far; see team/lineage.h */
+
+    br_buf stored;          /* the index's file */
+    uint64_t latest_digest; /* of the file at `index_path`, when it was read */
+    const char *snapshot;   /* the index's path, if it is not the latest one */
+    bool is_ahead;          /* the graph holds what the latest index does not, so it is to be saved */
     idx_graph graph;
     idx_selection selection;
     task_mode mode;
@@ -35,8 +49,10 @@ void task_save_spec(br_task *task);
 int task_read_spec(br_task *task, const char *path, br_error *err);
 /* Reads the class path that `task->spec` names. */
 int task_load(br_task *task, br_error *err);
-/* Reads the index and selects, setting the mode and its reason. */
+/* Finds an index and selects, setting the mode and its reason. */
 void task_select(br_task *task);
+/* If another run has replaced the latest index since then, selects from that one. The mode stays. */
+void task_catch_up(br_task *task);
 void task_dispose(br_task *task);
 const char *task_mode_name(task_mode mode);
 /* The path of one of the spec's names. */

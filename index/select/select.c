@@ -9,12 +9,13 @@ static bool is_uncompiled(const idx_node *node, const idx_program *program, cons
     return cls != BR_NONE && br_map_get(uncompiled, program->classes.items[cls].file.name) != BR_NONE;
 }
 
-static void compare_inputs(idx_selection *selection, const idx_graph *graph, idx_world *world, const br_strs *edited) {
+static void compare_inputs(idx_selection *selection, const idx_graph *graph, idx_world *world,
+                           const idx_question *question) {
     br_map uncompiled = {0};
-    BR_EACH(name, *edited) *br_map_slot(&uncompiled, *name) = 0;
+    BR_EACH(name, question->uncompiled) *br_map_slot(&uncompiled, *name) = 0;
     for (uint32_t id = 0; id < graph->nodes.len; id++) {
         const idx_node *node = &graph->nodes.items[id];
-        if (!idx_is_input(node->kind)) continue;
+        if (!idx_is_input(node->kind) || (question->is_of_code_alone && node->kind >= IDX_JAR)) continue;
         uint64_t print = idx_world_print(world, node->kind, node->name);
         idx_change change = IDX_CHANGED;
         if (print == node->print)
@@ -72,6 +73,12 @@ static void spread(idx_selection *selection, const idx_graph *graph, inverse *us
     free(queue.items);
 }
 
+void idx_selection_spread(idx_selection *selection, const idx_graph *graph) {
+    inverse users = {0};
+    spread(selection, graph, &users, 0);
+    inverse_dispose(&users);
+}
+
 static bool matches_any(const br_strs *globs, br_str id) {
     BR_EACH(glob, *globs)
         if (idx_test_matches(glob->ptr, id)) return true;
@@ -85,30 +92,44 @@ static idx_decision decide(const idx_node *record, idx_change change, const idx_
     return matches_any(&world->settings->always, record->id) ? IDX_RUN_ALWAYS : IDX_SKIP;
 }
 
-static void pull_in(idx_selection *selection, const idx_graph *graph, uint32_t id, uint32_t cause, br_ids *pending) {
+static void mark_elsewhere(idx_selection *selection, const idx_graph *graph, const idx_question *question) {
+    for (uint32_t id = 0; id < graph->nodes.len; id++)
+        selection->verdicts[id].is_elsewhere = graph->nodes.items[id].kind == IDX_RECORD &&
+                                               question->is_elsewhere(graph->nodes.items[id].name, question->context);
+}
+
+/* `only_borrows` leaves the decisions on our own tests as they are, for the audit. */
+static void pull_in(idx_selection *selection, const idx_graph *graph, uint32_t id, uint32_t cause, bool only_borrows,
+                    br_ids *pending) {
     idx_verdict *verdict = &selection->verdicts[id];
     bool is_record = graph->nodes.items[id].kind == IDX_RECORD;
-    if (is_record ? verdict->decision != IDX_SKIP : verdict->is_wanted) return;
+    if (!verdict->is_elsewhere && (is_record ? only_borrows || verdict->decision != IDX_SKIP : verdict->is_wanted))
+        return;
+    verdict->is_borrowed = verdict->is_elsewhere;
+    verdict->is_elsewhere = false;
     verdict->is_wanted = !is_record;
-    verdict->decision = is_record ? IDX_RUN_COMPANION : IDX_SKIP;
+    if (is_record && verdict->decision == IDX_SKIP) verdict->decision = IDX_RUN_COMPANION;
     if (verdict->change == IDX_HOLDS) verdict->cause = cause;
     BR_PUSH(*pending, id);
 }
 
-static void add_companions(idx_selection *selection, const idx_graph *graph) {
+static void add_companions(idx_selection *selection, const idx_graph *graph, bool of_all_tests) {
     br_ids pending = {0};
     inverse providers = {0};
-    for (uint32_t id = 0; id < graph->nodes.len; id++)
-        if (selection->verdicts[id].is_wanted || selection->verdicts[id].decision != IDX_SKIP) BR_PUSH(pending, id);
+    for (uint32_t id = 0; id < graph->nodes.len; id++) {
+        const idx_verdict *verdict = &selection->verdicts[id];
+        bool runs = of_all_tests ? graph->nodes.items[id].kind == IDX_RECORD : verdict->decision != IDX_SKIP;
+        if (verdict->is_wanted || (runs && !verdict->is_elsewhere)) BR_PUSH(pending, id);
+    }
     for (uint32_t next = 0; next < pending.len; next++) {
         uint32_t id = pending.items[next];
         if (graph->nodes.items[id].kind == IDX_RECORD) {
-            BR_EACH(link, graph->nodes.items[id].links) pull_in(selection, graph, *link, id, &pending);
+            BR_EACH(link, graph->nodes.items[id].links) pull_in(selection, graph, *link, id, of_all_tests, &pending);
             continue;
         }
         if (!providers.starts) providers = invert(graph, true);
         for (uint32_t i = providers.starts[id]; i < providers.starts[id + 1]; i++)
-            pull_in(selection, graph, providers.nodes[i], id, &pending);
+            pull_in(selection, graph, providers.nodes[i], id, of_all_tests, &pending);
     }
     inverse_dispose(&providers);
     free(pending.items);
@@ -147,7 +168,7 @@ void idx_select(idx_selection *selection, const idx_graph *graph, idx_world *wor
     if (graph->nodes.len == 0) return;
     for (uint32_t id = 0; id < graph->nodes.len; id++) selection->verdicts[id].cause = BR_NONE;
     inverse users = {0};
-    compare_inputs(selection, graph, world, &question->uncompiled);
+    compare_inputs(selection, graph, world, question);
     spread(selection, graph, &users, 0);
     uint32_t first_writer = selection->changes.len;
     idx_find_new_writers(selection, graph, world, question);
@@ -156,7 +177,11 @@ void idx_select(idx_selection *selection, const idx_graph *graph, idx_world *wor
     for (uint32_t id = 0; id < graph->nodes.len; id++)
         if (graph->nodes.items[id].kind == IDX_RECORD)
             selection->verdicts[id].decision = decide(&graph->nodes.items[id], selection->verdicts[id].change, world);
-    add_companions(selection, graph);
+    if (question->is_elsewhere) mark_elsewhere(selection, graph, question);
+    add_companions(selection, graph, false);
+    if (question->is_elsewhere && question->runs_all) add_companions(selection, graph, true);
+    for (uint32_t id = 0; question->is_elsewhere && id < graph->nodes.len; id++)
+        if (selection->verdicts[id].is_elsewhere) selection->verdicts[id].decision = IDX_SKIP;
     settle_candidates(selection, graph, &question->candidates);
 }
 
@@ -178,11 +203,10 @@ void idx_selection_apply(const idx_selection *selection, idx_graph *graph) {
     }
 }
 
-void idx_plan_write(br_buf *out, const idx_program *program, const idx_graph *graph, const idx_selection *selection) {
+void idx_plan_write(br_buf *out, const idx_program *program, const br_strs *skipped) {
     idx_probe_counts probes = idx_program_probes(program);
-    size_t entries = (size_t)probes.methods + 2 * (size_t)probes.classes + program->classpath.resources.len;
-    for (uint32_t id = 0; selection && id < selection->count; id++)
-        entries += graph->nodes.items[id].kind == IDX_RECORD;
+    size_t entries =
+        (size_t)probes.methods + 2 * (size_t)probes.classes + program->classpath.resources.len + skipped->len;
     idx_plan plan;
     if (!idx_plan_create(&plan, out, probes, entries)) br_out_of_memory();
     BR_EACH(resource, program->classpath.resources)
@@ -199,7 +223,5 @@ void idx_plan_write(br_buf *out, const idx_program *program, const idx_graph *gr
             idx_plan_put(&plan, idx_plan_method_key(key, method->member->name, method->member->descriptor),
                          idx_method_number(program, method));
     }
-    for (uint32_t id = 0; selection && id < selection->count; id++)
-        if (graph->nodes.items[id].kind == IDX_RECORD && selection->verdicts[id].decision == IDX_SKIP)
-            idx_plan_put(&plan, idx_plan_skip_key(graph->nodes.items[id].name), 0);
+    BR_EACH(key, *skipped) idx_plan_put(&plan, idx_plan_skip_key(*key), 0);
 }

@@ -31,12 +31,20 @@ typedef struct {
     uint32_t cause;
     uint32_t writer; /* for IDX_NEW_WRITER, the program's changed method */
     bool is_wanted;  /* state that a test which runs relies on */
-    uint64_t print;  /* an input's, now */
+    /* A record that is left to another shard, and so is skipped here; and one that a test of ours needs after all. */
+    bool is_elsewhere, is_borrowed;
+    uint64_t print; /* an input's, now */
 } idx_verdict;
 
 typedef struct {
-    br_strs candidates; /* the classes that the build would offer to the framework */
-    br_strs uncompiled; /* classes and resources whose sources are newer */
+    br_strs candidates;    /* the classes that the build would offer to the framework */
+    br_strs uncompiled;    /* classes and resources whose sources are newer */
+    bool is_of_code_alone; /* other inputs are taken to hold */
+
+    /* For a shard. */
+    bool (*is_elsewhere)(br_str test_key, const void *context);
+    const void *context;
+    bool runs_all; /* of its own tests, whatever the selection */
 } idx_question;
 
 typedef struct {
@@ -59,7 +67,10 @@ uint32_t idx_selection_roster(const idx_selection *selection, const idx_graph *g
 void idx_find_new_writers(idx_selection *selection, const idx_graph *graph, idx_world *world,
                           const idx_question *question);
 
-/* Appends the plan that skips what `selection` skips, or nothing if it is NULL. */
-void idx_plan_write(br_buf *out, const idx_program *program, const idx_graph *graph, const idx_selection *selection);
+/* Marks all that needs one of `selection->changes`. The other verdicts start zeroed. */
+void idx_selection_spread(idx_selection *selection, const idx_graph *graph);
+
+/* Appends the plan that skips the tests with these keys. */
+void idx_plan_write(br_buf *out, const idx_program *program, const br_strs *skipped);
 
 #endif

@@ -1,6 +1,7 @@
-/* libFuzzer target: the input is an index's body, framed so that it is read. What decodes must be stored again. */
+/* libFuzzer target: the input is an index's body, framed so that it is read. What decodes must merge, and be stored
+ * again. */
 #include "common/hash.h"
-#include "index/graph.h"
+#include "index/merge.h"
 
 #include <zstd.h>
 
@@ -30,7 +31,7 @@ static bool decodes(idx_graph *graph, br_buf stored) {
 int LLVMFuzzerInitialize(const int *count, char ***arguments) {
     (void)count, (void)arguments;
     idx_graph graph = {0};
-    if (!decodes(&graph, framed((const uint8_t[]){0, 0, 0}, 3))) abort();
+    if (!decodes(&graph, framed((const uint8_t[]){0, 0, 0, 0, 0}, 5))) abort();
     idx_graph_dispose(&graph);
     return 0;
 }
@@ -41,6 +42,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         br_buf stored = {0};
         idx_graph_encode(&stored, &graph);
         if (!decodes(&again, stored) || again.nodes.len > graph.nodes.len) abort();
+        /* Every other fingerprint then differs. */
+        for (uint32_t id = 0; id < again.nodes.len; id += 2) again.nodes.items[id].print++;
+        idx_graph_merge(&graph, &again);
+        stored = (br_buf){0};
+        idx_graph_encode(&stored, &graph);
+        if (!decodes(&again, stored)) abort();
     }
     idx_graph_dispose(&graph);
     idx_graph_dispose(&again);

@@ -81,8 +81,8 @@ UNIT_TEST(random_graphs_come_back_whole) {
 
 UNIT_TEST(what_no_record_reaches_is_dropped) {
     idx_graph before = {0}, after = {0};
-    BR_PUSH(before.runs, (idx_run){1, BR_S("old")});
-    BR_PUSH(before.runs, (idx_run){2, BR_S("new")});
+    BR_PUSH(before.runs, (idx_run){1, BR_S("01d")});
+    BR_PUSH(before.runs, (idx_run){2, BR_S("e3")});
     idx_graph_node(&before, IDX_METHOD, BR_S("unused"));
     uint32_t used = idx_graph_node(&before, IDX_METHOD, BR_S("used"));
     uint32_t test = idx_graph_node(&before, IDX_RECORD, BR_S("test"));
@@ -94,7 +94,7 @@ UNIT_TEST(what_no_record_reaches_is_dropped) {
     CU_ASSERT_FATAL(idx_graph_decode(&after, br_buf_view(&stored), NULL) == 0 && after.nodes.len == 2);
     const idx_node *record = &after.nodes.items[1];
     CU_ASSERT(record->needs.len == 1 && br_str_is(after.nodes.items[record->needs.items[0]].name, "used"));
-    CU_ASSERT(after.runs.len == 1 && br_str_is(after.runs.items[record->run].commit, "new"));
+    CU_ASSERT(after.runs.len == 1 && br_str_is(after.runs.items[record->run].commit, "e3"));
     br_buf_dispose(&stored);
     idx_graph_dispose(&before);
     idx_graph_dispose(&after);
