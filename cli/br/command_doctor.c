@@ -4,11 +4,13 @@
 #include "cli/br/doctor/doctor.h"
 #include "cli/br/git.h"
 #include "cli/br/project.h"
+#include "cli/br/team/bundle.h"
+#include "cli/br/team/store.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { EXIT_CHECK_FAILED = 1 };
+enum { EXIT_CHECK_FAILED = 1, STORE_SECONDS = 5 };
 
 void doctor_note(doctor *d, check_result result, const char *subject, const char *format, ...) {
     static const char *const RESULTS[] = {[CHECK_OK] = "ok", [CHECK_WARN] = "warn", [CHECK_FAIL] = "FAIL"};
@@ -24,12 +26,42 @@ void doctor_note(doctor *d, check_result result, const char *subject, const char
 }
 
 static void check_git(doctor *d) {
-    br_str head = repository_head(d->arena, d->settings->root);
-    if (head.len)
-        doctor_note(d, CHECK_OK, "git", "%s is at %.10s", d->settings->root, head.ptr);
+    const char *root = d->settings->root, *base = d->settings->base;
+    br_str head = repository_head(d->arena, root);
+    repository_line line = repository_trace(d->arena, root, base);
+    if (!head.len)
+        doctor_note(d, CHECK_WARN, "git", "%s has no commit; br still selects, from the latest index", root);
+    else if (line.has_base && line.shared.len)
+        doctor_note(d, CHECK_OK, "git", "%s is at %.10s, with the merge base %.10s", root, head.ptr,
+                    line.shared.items[0].ptr);
     else
-        doctor_note(d, CHECK_WARN, "git", "%s has no commit; selection works, but explanations have no line numbers",
-                    d->settings->root);
+        doctor_note(d, base ? CHECK_WARN : CHECK_OK, "git",
+                    "%s is at %.10s; it has no %s, so br takes the nearest or newest index", root, head.ptr,
+                    base ? base : "main branch");
+}
+
+/* It only lists, so it cannot tell whether a push would be allowed. */
+static void check_store(doctor *d) {
+    if (!d->settings->store) {
+        doctor_note(d, d->settings->push ? CHECK_FAIL : CHECK_OK, "store", "none is set%s",
+                    d->settings->push ? ", but `push` needs one" : "");
+        return;
+    }
+    br_store store;
+    br_error err;
+    br_strs names = {0};
+    br_str page = {0};
+    uint32_t seconds = d->settings->store_timeout_seconds;
+    if (store_open(&store, d->arena, d->settings, seconds ? seconds : STORE_SECONDS, &err) < 0 ||
+        store_list(&store, &names, BUNDLE_PREFIX, &page, &err) < 0)
+        doctor_note(d, CHECK_FAIL, "store", "%s", err.message);
+    else if (!names.len)
+        doctor_note(d, CHECK_WARN, "store", "%s is empty; `br index push` on the main branch fills it", store.name);
+    else
+        doctor_note(d, CHECK_OK, "store", "%s holds %u%s %s", store.name, names.len, page.len ? " or more" : "",
+                    names.len == 1 ? "push" : "pushes");
+    store_close(&store);
+    free(names.items);
 }
 
 /* Other commands stop at bad settings. This one is given those before the fault, and reads them again to name it. */
@@ -59,6 +91,7 @@ int command_doctor(br_settings *settings, char **arguments) {
     doctor_check_tools(&d);
     check_git(&d);
     check_settings(&d);
+    check_store(&d);
     doctor_explain_costs(&d);
     int status = console_finish(&d.out);
     return status == BR_EXIT_OK && d.has_failed ? EXIT_CHECK_FAILED : status;

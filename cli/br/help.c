@@ -16,7 +16,8 @@ static const passage PASSAGES[] = {
     {"br",
      "      --forks N  --fail-fast  --timeout SECONDS  --watch\n"},
     {"test",
-     "      --format text|json\n"},
+     "      --format text|json\n"
+     "      -Dname=value              a system property for the tests\n"},
     {"br select",
      "  br select [TEST...]           what would run now; with --explain, why\n"
      "      --format text|json|surefire|gradle\n"},
@@ -41,7 +42,7 @@ static const passage PASSAGES[] = {
      "  br index merge FOLDER...      join the .blastradius folders of shards into this one\n"
      "  br index prune|push|pull      drop old indexes; write to the store; read from it\n"},
     {"index",
-     "  br index id                   name the indexes that a run would use, for --shard-index\n"},
+     "  br index id                   name the indexes that a run would use, for a shard's ID\n"},
     {"br init",
      "  br init [--dry-run] [--undo]  make a plain mvn or gradle select wherever br is installed\n"},
     {"br doctor",
@@ -66,15 +67,13 @@ static const passage PASSAGES[] = {
      "  --fail-fast                   stop at the first failure\n"
      "  --watch                       run again after each change\n"},
     {"br test select",
-     "  --shard I/N                   run the Ith of N parts; balanced by time with --shard-index ID\n"},
+     "  --shard I/N                   run the Ith of N parts; I/N@ID balances them by recorded time\n"},
     {"br test select index doctor",
      "  --base REF                    use the index nearest to the merge base with REF\n"
      "  --store URL                   share indexes through a folder or s3://bucket/prefix\n"
-     "      --store-region REGION  --store-endpoint URL  --store-timeout SECONDS\n"},
+     "      --store-region REGION  --store-endpoint URL\n"},
     {"br",
      "  --push                        write to the store after the build\n"},
-    {"br index",
-     "  --keep N                      how many commits' indexes stay in .blastradius\n"},
     {"br test select replay",
      "  --always GLOB                 tests that always run\n"
      "  --input GLOB                  files that count for every test\n"
@@ -83,6 +82,7 @@ static const passage PASSAGES[] = {
      "  --invocation-fallback shared|wide|off\n"},
 
     {"test select index", "\nTEST is a glob for pkg.Class#method, pkg.Class or Class.\n"},
+    {"test", "It exits with 1 if a test fails.\n"},
     {"replay", "\nRANGE is A..B, along first parents. It exits with 1 if selection missed a failure.\n"},
     {"init",
      "\nIt lists the files that it writes, for you to commit. With --dry-run it only lists them.\n"

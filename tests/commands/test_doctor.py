@@ -49,6 +49,16 @@ class Doctor(Case):
         agent.unlink()
         self.assert_finds(project.run("bin/br", "doctor"), 1, "FAIL agent .* install br again")
 
+    def test_store_and_base_are_tried(self) -> None:
+        project, store = recorded(), str(Project().root)
+        git = "git init -qb main && git -c user.name=a -c user.email=a@example.com commit -qm a --allow-empty"
+        self.assertEqual(project.run("sh", "-c", git).status, 0)
+        self.assert_finds(project.br("doctor", "--store", store), 0, "warn store .* is empty", "ok git .*merge base")
+        self.assertEqual(project.br("index", "push", "--store", store).status, 0)
+        done = project.br("doctor", "--store", store, "--base", "gone")
+        self.assert_finds(done, 0, "ok store .* holds 1 push", "warn git .* has no gone")
+        self.assert_finds(project.br("doctor", "--store", "stock.txt"), 1, "FAIL store .*stock.txt")
+
     def test_damaged_index_is_found(self) -> None:
         project = recorded()
         project.index().write_bytes(b"damaged")

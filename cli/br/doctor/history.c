@@ -4,7 +4,7 @@
 #include "cli/br/doctor/doctor.h"
 #include "cli/br/page/digest.h"
 #include "cli/br/project.h"
-#include "common/file.h"
+#include "cli/br/team/shelf.h"
 
 #include <unistd.h>
 
@@ -35,7 +35,7 @@ static long add_index(doctor *d, history *h, const char *path) {
     idx_graph graph = {0};
     br_error err;
     long tests = 0;
-    if (br_file_read(&stored, path, &err) < 0 || idx_graph_decode(&graph, br_buf_view(&stored), &err) < 0) {
+    if (shelf_read(&stored, path, &err) < 0 || idx_graph_decode(&graph, br_buf_view(&stored), &err) < 0) {
         doctor_note(d, CHECK_WARN, "index", "%s: %s; its task will run in full once", path, err.message);
         tests = -1;
     }
@@ -56,7 +56,7 @@ static void check_indexes(doctor *d, history *h) {
     const char *written = access(folder, F_OK) == 0 ? folder : root;
     if (access(written, W_OK) != 0)
         doctor_note(d, CHECK_FAIL, "index", "%s cannot be written, so nothing is recorded", written);
-    br_strs paths = path_list(d->arena, folder, "", ".index");
+    br_strs paths = shelf_indexes(d->arena, folder);
     unsigned long tasks = 0, tests = 0;
     BR_EACH(path, paths) {
         long count = add_index(d, h, path->ptr);

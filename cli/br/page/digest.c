@@ -14,7 +14,8 @@ uint64_t digest_count(const json_t *object, const char *key) {
 const char *digest_status(const digest_test *test) {
     if (!json_is_true(json_object_get(test->row, "run"))) return "skipped";
     const char *outcome = report_text(test->row, "outcome");
-    return br_str_is_any(br_str_of(outcome), BR_ANY("failed", "passed", "aborted", "disabled")) ? outcome : "ran";
+    return br_str_is_any(br_str_of(outcome), BR_ANY("failed", "flaky", "passed", "aborted", "disabled")) ? outcome
+                                                                                                         : "ran";
 }
 
 static digest_group *group_named(digest_groups *groups, br_str name) {
@@ -80,6 +81,8 @@ static void put_lasting_reason(br_buf *out, const digest_test *test, const json_
                       report_text(opaque, "uses"), report_text(opaque, "independent"));
     else if (br_str_is(status, "failed"))
         br_buf_puts(out, "failed, and runs until it passes");
+    else if (br_str_is(status, "flaky"))
+        br_buf_puts(out, "passed only on a retry, and runs until it passes at first try");
     else if (br_str_is(status, "aborted"))
         br_buf_puts(out, "was aborted, so has no pass to stand on");
 }
@@ -115,7 +118,7 @@ static void add_task(digest *d, const json_t *task) {
 
 static int rank_of(const digest_test *test) {
     const char *status = digest_status(test);
-    if (strcmp(status, "failed") == 0) return 0;
+    if (br_str_is_any(br_str_of(status), BR_ANY("failed", "flaky"))) return 0;
     return strcmp(status, "skipped") == 0 ? 3 : *report_text(test->row, "change") ? 1 : 2;
 }
 
