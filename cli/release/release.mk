@@ -1,5 +1,7 @@
 # `make install`, the tarball and the Debian package; docs/install.md.
 PREFIX ?= /usr/local
+# Not every shell expands the ~ in PREFIX=~/.local.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 MAINTAINER ?= The br project
 VERSION := $(shell sed -n 's/.*BR_VERSION "\(.*\)"/\1/p' common/version.h)
 DIST = $(BUILD)/dist
@@ -11,13 +13,14 @@ SHARED_FILES = $(foreach program,$(PROGRAMS),man/man1/$(program).1 bash-completi
 # Lays out the programs and their files under $(1), and what other programs look for under $(2)/share.
 define lay_out
 install -d "$(1)/bin" "$(1)/lib" $(foreach folder,$(sort $(dir $(SHARED_FILES))),"$(2)/share/$(folder)") \
-	"$(2)/share/doc/blastradius"
+	"$(2)/share/doc/blastradius/docs"
 install $(BUILD)/bin/* "$(1)/bin"
 for file in $(BUILD)/lib/*; do install -m $$(test -x $$file && echo 755 || echo 644) $$file "$(1)/lib" || exit; done
 install -m 644 docs/man/*.1 "$(2)/share/man/man1"
 $(foreach program,$(PROGRAMS),install -m 644 cli/completion/br.bash "$(2)/share/bash-completion/completions/$(program)";)
 install -m 644 cli/completion/br.zsh "$(2)/share/zsh/site-functions/_br"
-install -m 644 LICENSE README.md CHANGELOG.md docs/*.md "$(2)/share/doc/blastradius"
+install -m 644 LICENSE README.md CHANGELOG.md "$(2)/share/doc/blastradius"
+install -m 644 docs/*.md docs/*.png "$(2)/share/doc/blastradius/docs"
 endef
 
 # `br` finds its files in ../lib from its real path. A folder of its own keeps them out of the system's lib.
