@@ -2,6 +2,7 @@
 
 import shlex
 import signal
+import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -28,9 +29,12 @@ class Replayed:
         return f"{self.commits[BASE]}..{self.commits[commit]}"
 
 
-def interrupt(history: History, at: str) -> Done:
+def interrupt(history: History) -> Done:
+    """Once the third build has started."""
     process = history.start(*history.line("HEAD~3"), env=history.env)
-    next(line for line in process.stderr if at in line)
+    next(line for line in process.stderr if "[2/3]" in line)
+    while history.maven_runs() < UNBUILT + 1 and process.poll() is None:
+        time.sleep(0.01)
     process.send_signal(signal.SIGTERM)
     return finish(process)
 
@@ -38,6 +42,8 @@ def interrupt(history: History, at: str) -> Done:
 @cache
 def replayed() -> Replayed:
     history = History()
+    history.write(".blastradius.conf", "store = ../store\npush = true\n")
+    history.env |= {"BR_STORE": str(history.outside / "store"), "BR_PUSH": "true"}
     commits = [history.commit("Base")]
     history.replace(PRICE_SOURCE, b"net + net / 5", b"net * 6 / 5")
     commits.append(history.commit("Harmless"))
@@ -50,7 +56,7 @@ def replayed() -> Replayed:
     # An uncommitted setting that hides an input is the cause of the miss.
     history.write(".blastradius.conf", "ignore = stock.txt\n")
     contents = history.contents()
-    interrupted = interrupt(history, "[2/3]")
+    interrupted = interrupt(history)
     return Replayed(history, commits, contents, interrupted, *history.replay("HEAD~3..HEAD"))
 
 
@@ -91,6 +97,7 @@ class Commits(Case):
     def test_it_resumes_without_building_again(self) -> None:
         r = replayed()
         self.assertEqual(r.interrupted.status, -signal.SIGTERM)
+        self.assertIn("the same command resumes", r.interrupted.err)
         self.assertIn(" left)", r.done.err)
         runs = r.history.maven_runs()
         done, result = r.history.replay(r.up_to(HARMLESS))
@@ -106,6 +113,10 @@ class Commits(Case):
         r = replayed()
         self.assertEqual(r.history.contents(), r.contents)
         self.assertEqual(r.history.git("-C", str(r.history.folder / "checkout"), "remote"), "")
+
+    def test_no_store_is_written(self) -> None:
+        history = replayed().history
+        self.assertEqual(list(history.outside.rglob("store")), [])
 
 
 class Mutants(Case):

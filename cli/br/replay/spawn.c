@@ -1,7 +1,6 @@
 #include "cli/br/replay/spawn.h"
 
 #include "cli/br/build_line.h"
-#include "cli/br/child.h"
 #include "cli/br/console.h"
 #include "cli/br/project.h"
 #include "cli/br/report.h"
@@ -15,6 +14,8 @@
 #include <unistd.h>
 
 enum { GRACE_SECONDS = 10, MICROS = 1000000 };
+
+static sigset_t awaited; /* while a child runs */
 
 static bool redirect(int fd, const char *path, int flags) {
     int opened = open(path, flags | O_CLOEXEC, 0666);
@@ -33,34 +34,40 @@ static _Noreturn void become_child(const replay *r, char **line, const char *out
 }
 
 /* 0 once the child has ended, -1 when the time is up, or else the signal that came. */
-static int await(int *status, pid_t child, const sigset_t *signals, uint32_t seconds) {
+static int await(int *status, pid_t child, uint32_t seconds) {
     uint64_t deadline = br_now_micros() + (uint64_t)seconds * MICROS;
     while (waitpid(child, status, WNOHANG) == 0) {
         if (seconds && br_now_micros() >= deadline) return -1;
-        int number = sigtimedwait(signals, NULL, &(struct timespec){.tv_sec = 1});
+        int number = sigtimedwait(&awaited, NULL, &(struct timespec){.tv_sec = 1});
         if (number > 0 && number != SIGCHLD) return number;
     }
     return 0;
 }
 
-static void stop(int *status, pid_t child, const sigset_t *signals) {
+static void stop(int *status, pid_t child) {
     kill(-child, SIGTERM);
-    bool has_ended = await(status, child, signals, GRACE_SECONDS) == 0;
+    bool has_ended = await(status, child, GRACE_SECONDS) == 0;
     kill(-child, SIGKILL);
     if (!has_ended) waitpid(child, status, 0);
 }
 
-static sigset_t awaited_signals(void) {
+static void end_by_signal(int number) {
+    br_fd_write(STDERR_FILENO, BR_S("br: interrupted; the same command resumes the replay\n"));
+    (void)raise(number);
+}
+
+void spawn_catch_signals(void) {
     static const int ENDING[] = {SIGINT, SIGTERM, SIGHUP};
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGCHLD);
+    (void)signal(SIGCHLD, SIG_DFL); /* if ignored, it would take the exit status with it */
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
     for (size_t i = 0; i < BR_COUNT(ENDING); i++) {
         struct sigaction now;
         /* Under nohup, a hang-up is no reason to stop. */
-        if (sigaction(ENDING[i], NULL, &now) == 0 && now.sa_handler != SIG_IGN) sigaddset(&signals, ENDING[i]);
+        if (sigaction(ENDING[i], NULL, &now) != 0 || now.sa_handler == SIG_IGN) continue;
+        sigaddset(&awaited, ENDING[i]);
+        sigaction(ENDING[i], &(struct sigaction){.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND}, NULL);
     }
-    return signals;
 }
 
 static spawn_result run(replay *r, const char *const *words, const br_strs *more, const char *output, const char *log,
@@ -70,9 +77,8 @@ static spawn_result run(replay *r, const char *const *words, const br_strs *more
     for (; *words; words++) BR_PUSH(line, (char *)*words);
     BR_EACH(word, *more) BR_PUSH(line, (char *)word->ptr);
     BR_PUSH(line, NULL);
-    sigset_t signals = awaited_signals(), before;
-    (void)signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &signals, &before);
+    sigset_t before;
+    sigprocmask(SIG_BLOCK, &awaited, &before);
     uint64_t began = br_now_micros();
     pid_t child = fork();
     if (child == 0) {
@@ -83,14 +89,11 @@ static spawn_result run(replay *r, const char *const *words, const br_strs *more
     int status = W_EXITCODE(BR_EXIT_CANNOT_RUN, 0), event = 0;
     if (child > 0) {
         setpgid(child, child);
-        event = await(&status, child, &signals, seconds);
-        if (event) stop(&status, child, &signals);
+        event = await(&status, child, seconds);
+        if (event) stop(&status, child);
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
-    if (event > 0) {
-        console_say("interrupted; the same command resumes the replay");
-        exit(child_exit_status(W_EXITCODE(0, event)));
-    }
+    if (event > 0) (void)raise(event);
     return (spawn_result){.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
                           .timed_out = event < 0,
                           .micros = br_now_micros() - began};

@@ -13,6 +13,8 @@ typedef struct {
     json_t *warnings; /* br's own, and why a task has no list of tests */
 } spawn_result;
 
+/* Comes before the others. From then on a signal that ends us says how to resume. */
+void spawn_catch_signals(void);
 /*
  * Each writes what it prints to the file `log`, and passes a signal that would end us to the child first.
  * `seconds` of 0 sets no limit.

@@ -6,6 +6,7 @@
 #include "cli/br/replay/killers.h"
 #include "cli/br/replay/pair.h"
 #include "cli/br/replay/snapshot.h"
+#include "cli/br/replay/spawn.h"
 #include "cli/br/replay/stage.h"
 #include "cli/br/replay/tally.h"
 #include "cli/br/report.h"
@@ -188,6 +189,7 @@ static int walk_commits(json_t *sum, replay *r, br_error *err) {
 
 int walk_history(json_t *sum, replay *r, br_error *err) {
     clear_environment(r);
+    spawn_catch_signals();
     int rc = history_list(r, err);
     if (rc == 0) rc = open_folder(r, err);
     if (rc == 0) rc = history_open_checkout(r, err);
