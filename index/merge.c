@@ -2,6 +2,9 @@
 
 #include "index/select/select.h"
 
+/* A test that a graph does not know may have been deleted. Its failure must not pass from index to index for ever. */
+#define MOURNING_MICROS (UINT64_C(14) * 24 * 60 * 60 * 1000 * 1000)
+
 static void copy_runs(idx_graph *graph, const idx_graph *other) {
     /* In front, so that the graph's own last run stays last. */
     uint32_t added = other->runs.len;
@@ -39,12 +42,15 @@ static void append_ids(br_ids *to, const br_ids *from, const uint32_t *numbers) 
     BR_EACH(id, *from) BR_PUSH(*to, numbers[*id]);
 }
 
-bool idx_graph_adopt_failures(idx_graph *graph, const idx_graph *other, bool overrides) {
+bool idx_graph_adopt_failures(idx_graph *graph, const idx_graph *other, idx_adoption adoption) {
     bool has_adopted = false;
     BR_EACH(failed, other->nodes) {
         if (failed->kind != IDX_RECORD || failed->standing != IDX_TOMBSTONE) continue;
+        bool is_known = idx_graph_find(graph, IDX_RECORD, failed->name) != BR_NONE;
+        if (!is_known && (adoption == IDX_OVER_OLDER_RESULTS || failed->serial + MOURNING_MICROS < graph->serial))
+            continue;
         uint32_t id = idx_graph_node(graph, IDX_RECORD, failed->name);
-        if (!overrides && !supersedes(failed, &graph->nodes.items[id])) continue;
+        if (adoption != IDX_OVER_ANY_PASS && !supersedes(failed, &graph->nodes.items[id])) continue;
         if (!has_adopted) copy_runs(graph, other);
         has_adopted = true;
         copy_result(graph, &graph->nodes.items[id], failed);
@@ -126,7 +132,7 @@ void idx_graph_merge(idx_graph *graph, idx_graph *other) {
         reconcile(graph, other);
         unite(graph, other);
     } else {
-        idx_graph_adopt_failures(graph, other, false);
+        idx_graph_adopt_failures(graph, other, IDX_UNLESS_PASSED);
     }
     idx_graph_dispose(other);
 }

@@ -9,7 +9,13 @@
  * a fingerprint, the older graph loses what rests on it; where they differ on the project's code, all but its failures.
  */
 void idx_graph_merge(idx_graph *graph, idx_graph *other);
-/* Takes the tombstones of `other`, but not over a later pass unless it `overrides`. Says whether it took any. */
-bool idx_graph_adopt_failures(idx_graph *graph, const idx_graph *other, bool overrides);
+
+typedef enum {
+    IDX_OVER_OLDER_RESULTS, /* for the tests that the graph knows; any other runs anyway */
+    IDX_UNLESS_PASSED,      /* also for other tests, but not over a later pass */
+    IDX_OVER_ANY_PASS,
+} idx_adoption;
+/* Takes tombstones from `other`. Says whether it took any. */
+bool idx_graph_adopt_failures(idx_graph *graph, const idx_graph *other, idx_adoption adoption);
 
 #endif

@@ -32,6 +32,9 @@ static bool still_exists(br_task *task, const idx_node *record) {
     br_buf_put_swapping(&name, cls, '.', '/');
     uint32_t declaration = idx_graph_find(&task->graph, IDX_CLASS, br_buf_view(&name));
     bool exists = declaration == BR_NONE || task->selection.verdicts[declaration].change != IDX_GONE;
+    /* A failure from another index comes without its class's node. */
+    if (declaration == BR_NONE && method.len && record->standing == IDX_TOMBSTONE && !record->needs.len)
+        exists = idx_world_print(&task->world, IDX_CLASS, br_buf_view(&name)) != IDX_ABSENT;
     /* Only a name that a framework took from a method can be looked for. */
     bool names_method = br_str_has(record->name, "[engine:junit-jupiter]");
     br_buf_printf(&name, ".%.*s", BR_FMT(method));

@@ -9,7 +9,12 @@
 static git_repository *repository_at(const char *root) {
     static git_repository *repository;
     static bool has_tried;
-    if (!has_tried && git_libgit2_init() > 0 && git_repository_open(&repository, root) != 0) repository = NULL;
+    /* Sparse and partial checkouts declare these, and neither changes what we read. */
+    static const char *const EXTENSIONS[] = {"worktreeconfig", "partialclone"};
+    if (!has_tried && git_libgit2_init() > 0) {
+        git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, EXTENSIONS, BR_COUNT(EXTENSIONS));
+        if (git_repository_open(&repository, root) != 0) repository = NULL;
+    }
     has_tried = true;
     return repository;
 }

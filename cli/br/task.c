@@ -255,10 +255,10 @@ static void consider_snapshot(br_task *task) {
     int rc = path ? read_index(&graph, &stored, task, path, &err) : BR_EABSENT;
     if (rc == 0 && !br_str_eq(br_buf_view(&stored), br_buf_view(&task->stored))) {
         bool has_latest = task->mode == MODE_SELECT;
-        task->is_ahead = has_latest && idx_graph_adopt_failures(&task->graph, &graph, false);
+        task->is_ahead = has_latest && idx_graph_adopt_failures(&task->graph, &graph, IDX_OVER_OLDER_RESULTS);
         if (task->is_ahead) select_again(task);
         /* A test that failed here may have passed elsewhere without our change. */
-        idx_graph_adopt_failures(&graph, &task->graph, true);
+        idx_graph_adopt_failures(&graph, &task->graph, IDX_OVER_ANY_PASS);
         idx_select(&selection, &graph, &task->world, &task->question);
         if (!has_latest || count_skipped(&graph, &selection) > count_skipped(&task->graph, &task->selection)) {
             SWAP(task->graph, graph);

@@ -4,7 +4,7 @@ TEST_ALL_TARGETS += test-team-builds test-team-kills
 BENCH_TARGETS += bench-scale
 .PHONY: test-team test-team-builds test-team-kills bench-scale
 
-TEAM_PYTHON = JAVA_HOME=$(JAVA_HOME) BUILD=$(BUILD) PYTHONPATH=tests/commands python3
+TEAM_PYTHON = JAVA_HOME=$(JAVA_HOME) BUILD=$(abspath $(BUILD)) PYTHONPATH=$(CURDIR)/tests/commands python3
 TEAM_TESTS = $(TEAM_PYTHON) -m unittest discover -s tests/team $(if $(ONLY),-k '$(ONLY)')
 
 test-team: all $(BUILD)/jars/junit

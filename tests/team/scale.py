@@ -51,7 +51,7 @@ def generate(root: Path, modules: list[str]) -> None:
     subprocess.run(["git", "init", "-q", root], check=True)
 
 
-def exchange(task: subprocess.Popen, fields: list[tuple[str, object]]) -> dict[str, str]:
+def exchange(task: subprocess.Popen, fields: list[tuple[str, object]]) -> list[list[str]]:
     task.stdin.write("".join(f"{key}={value}\0" for key, value in fields).encode() + b"\0")
     task.stdin.flush()
     answer = b""
@@ -59,7 +59,7 @@ def exchange(task: subprocess.Popen, fields: list[tuple[str, object]]) -> dict[s
         chunk = task.stdout.read1()
         assert chunk, "br task ended"
         answer += chunk
-    return dict(field.split("=", 1) for field in answer.decode().split("\0") if field)
+    return [field.split("=", 1) for field in answer.decode().split("\0") if field]
 
 
 def build(count: int) -> None:
@@ -76,11 +76,11 @@ def build(count: int) -> None:
             wall += time.monotonic() - began
             cpu += int(Path(f"/proc/{task.pid}/schedstat").read_text().split()[0]) / 1e9
             peak = max(peak, int(Path(f"/proc/{task.pid}/status").read_text().split("VmHWM:")[1].split()[0]))
-            if "nothing" not in answer:
+            if "nothing" not in dict(answer):
                 started += 1
-                java = [JDK / "java", answer["agent"], "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+                java = [JDK / "java", dict(answer)["agent"], "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
                 java += ["-cp", ":".join([".", *JUNIT]), "org.junit.runner.JUnitCore"]
-                classes = [test.replace("/", ".") for test in tests]
+                classes = [test.replace("/", ".") for test in tests if ["exclude", test] not in answer]
                 subprocess.run([*java, *classes], cwd=module, stdout=subprocess.DEVNULL, check=True)
             exchange(task, [("verdict", "passed")])
     print(f"plans {wall:.2f} s, CPU {cpu:.2f} s, largest {peak / 1024:.0f} MB, {started} JVMs", end="; ")

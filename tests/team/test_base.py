@@ -36,6 +36,11 @@ class Base(TeamCase):
     def test_shallow_clone_finds_the_parent_that_it_lacks(self) -> None:
         self.assert_ran(self.checkout("--depth=1", "--branch=change").check(base="main"), part(1), says="base 'main'")
 
+    def test_partial_and_sparse_clone(self) -> None:
+        clone = self.checkout("--branch=change", "--filter=blob:none")
+        clone.git("sparse-checkout", "set", "classes")
+        self.assert_ran(clone.check(), part(1))
+
     def test_without_history_the_newest_index_serves(self) -> None:
         clone = self.checkout("--branch=change")
         shutil.rmtree(clone.root / ".git")

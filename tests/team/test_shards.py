@@ -82,6 +82,14 @@ class Shards(TeamCase):
         self.assert_ran(self.merged(project, shards).check(), part(4))
         self.assertEqual(self.merged(project, shards).selected(), set())
 
+    def test_merge_does_not_select_a_failed_test_that_is_gone(self) -> None:
+        old, new = recorded(), unrecorded()
+        old.edit(4, "X")
+        self.assert_ran(old.check(), part(4), status=1)
+        (new.root / "classes/fleet/C4Test.class").unlink()
+        self.succeed(new.check())
+        self.assertEqual(self.merged(new, [old]).selected(), set())
+
     def test_merge_rests_no_claim_on_code_that_it_did_not_run(self) -> None:
         old, new = recorded(), unrecorded()
         new.edit(2, "X")

@@ -154,7 +154,9 @@ void lineage_stop(pid_t process) {
 }
 
 static br_str ask(br_task *task, question asked) {
-    br_buf *answer = &task->lineage[asked];
+    /* The tasks of one run must agree, although the earlier ones change the indexes. */
+    static br_buf of_this_run[BR_COUNT(ANSWERS)];
+    br_buf *answer = task->is_preview || task->settings->watch ? &task->lineage[asked] : &of_this_run[asked];
     if (!answer->len && task->settings->shared_lineage) {
         const char *path = file_of(&task->arena, task->settings, asked);
         int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -33,7 +33,7 @@ static void add_index(parcel *p, br_str path) {
         if (shelf_read(&newer, br_arena_printf(p->arena, "%s/%s", p->latest, name.ptr), NULL) == 0 &&
             !br_str_eq(br_buf_view(&newer), br_buf_view(&stored)) &&
             idx_graph_decode(&latest, br_buf_view(&newer), NULL) == 0) {
-            idx_graph_adopt_failures(&graph, &latest, false);
+            idx_graph_adopt_failures(&graph, &latest, IDX_UNLESS_PASSED);
             stored.len = 0;
             idx_graph_encode(&stored, &graph);
         }

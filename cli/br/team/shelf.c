@@ -117,7 +117,7 @@ int shelf_merge(const char *path, br_str stored, bool only_failures, br_error *e
     } else {
         bool is_joined = graph.code == other.code;
         if (only_failures)
-            idx_graph_adopt_failures(&graph, &other, false);
+            idx_graph_adopt_failures(&graph, &other, IDX_OVER_OLDER_RESULTS);
         else
             idx_graph_merge(&graph, &other);
         rc = shelf_write(path, &graph, err);
