@@ -104,6 +104,12 @@ static uint64_t print_suite_set_up(idx_program *program) {
     return print;
 }
 
+uint64_t idx_print_classes(const idx_program *program) {
+    uint64_t print = 0;
+    BR_EACH(cls, program->classes) print += br_hash(0, cls->file.bytes);
+    return print | 1;
+}
+
 uint64_t idx_print_code(idx_program *program, idx_kind kind, br_str name) {
     if (kind == IDX_SUITE_SET_UP) return print_suite_set_up(program);
     br_str member_name = name, class_name = br_str_split(&member_name, '.');

@@ -62,6 +62,9 @@ bool idx_matches(const br_strs *globs, br_str text);
 /* Whether a glob matches a test's id, or its class. */
 bool idx_test_matches(const char *glob, br_str id);
 
+/* Of the bytes of all the project's classes. Never 0. */
+uint64_t idx_print_classes(const idx_program *program);
+
 /* The parts of idx_world_print. */
 uint64_t idx_print_code(idx_program *program, idx_kind kind, br_str name);
 uint64_t idx_print_class_path(idx_world *world, idx_kind kind, br_str name);

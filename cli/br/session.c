@@ -214,12 +214,6 @@ static void take_snapshot(br_session *s) {
     if (is_first) lineage_prune(&task->arena, settings, SHELF_USUAL_SNAPSHOTS);
 }
 
-static uint64_t print_code(const idx_program *program) {
-    uint64_t print = 0;
-    BR_EACH(cls, program->classes) print += idx_plan_bytes_key(cls->file.bytes);
-    return print;
-}
-
 /* A shard has no say on the classes of others, although their tests may have been listed in its JVM. */
 static void drop_foreign_rosters(br_session *s) {
     br_task *task = &s->task;
@@ -258,7 +252,7 @@ static void fold(br_session *s, const idx_fold_request *request) {
     idx_fold_result result;
     idx_fold(&result, graph, &task->world, request);
     struct timespec started = task->world.started;
-    idx_graph_stamp(graph, print_code(&task->world.program),
+    idx_graph_stamp(graph, idx_print_classes(&task->world.program),
                     (uint64_t)started.tv_sec * 1000000 + (uint64_t)started.tv_nsec / 1000);
     BR_EACH(test, result.tests)
         if (test->ran) graph->nodes.items[test->record].serial = graph->serial;

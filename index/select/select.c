@@ -11,12 +11,15 @@ static bool is_uncompiled(const idx_node *node, const idx_program *program, cons
 
 static void compare_inputs(idx_selection *selection, const idx_graph *graph, idx_world *world,
                            const idx_question *question) {
+    /* A method's fingerprint follows from the project's class files alone. */
+    bool is_same_code = graph->code == idx_print_classes(&world->program);
     br_map uncompiled = {0};
     BR_EACH(name, question->uncompiled) *br_map_slot(&uncompiled, *name) = 0;
     for (uint32_t id = 0; id < graph->nodes.len; id++) {
         const idx_node *node = &graph->nodes.items[id];
         if (!idx_is_input(node->kind) || (question->is_of_code_alone && node->kind >= IDX_JAR)) continue;
-        uint64_t print = idx_world_print(world, node->kind, node->name);
+        bool is_known = is_same_code && node->kind <= IDX_BODY;
+        uint64_t print = is_known ? node->print : idx_world_print(world, node->kind, node->name);
         idx_change change = IDX_CHANGED;
         if (print == node->print)
             change = is_uncompiled(node, &world->program, &uncompiled) ? IDX_UNCOMPILED : IDX_HOLDS;
