@@ -105,7 +105,8 @@ class Shards(TeamCase):
             **{f"C{n}Test": TEST.format(n=n, annotation="org.junit.Test", millis=millis[n]) for n in CLASSES}
         )
         self.succeed(project.check())
-        time = {test: project.task("select", test)["skipped_us"] for test in part(*CLASSES)}
+        # Each test weighs a microsecond more than it took.
+        time = {test: project.task("select", test)["skipped_us"] + 1 for test in part(*CLASSES)}
         for n in CLASSES:
             project.edit(n)
         pin = self.succeed(project.br("index", "id")).out.strip()
@@ -115,8 +116,7 @@ class Shards(TeamCase):
         loads = [0] * SHARDS
         for micros in sorted(time.values(), reverse=True):
             loads[loads.index(min(loads))] += micros
-        for done, load in zip(sorted(runs, key=lambda done: sum(map(time.get, done.ran))), sorted(loads), strict=True):
-            self.assertAlmostEqual(sum(map(time.get, done.ran)), load, delta=len(CLASSES) * 2)
+        self.assertEqual(sorted(sum(map(time.get, done.ran)) for done in runs), sorted(loads))
         self.assert_ran(project.check(shard="1/4@another"), part(*CLASSES), says="every shard's tests")
 
     def test_companion_in_another_class_runs_with_its_test(self) -> None:
