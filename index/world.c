@@ -30,7 +30,7 @@ bool idx_path_touched(const idx_world *world, const char *path, bool if_absent) 
     struct stat status;
     if (stat(path, &status) != 0) return if_absent;
     struct timespec changed = status.st_ctim, started = world->started;
-    return changed.tv_sec != started.tv_sec ? changed.tv_sec > started.tv_sec : changed.tv_nsec > started.tv_nsec;
+    return br_time_is_later(changed, started);
 }
 
 bool idx_path_is_folder(br_str path) {

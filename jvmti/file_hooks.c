@@ -200,7 +200,7 @@ const ag_hook AG_FILE_HOOKS[] = {
     {NIO, "openat", "(I[B", on_name_in_folder, 2, .number = 1, .detail = IDX_READ_FILE},
     {NIO, "fstatat", "(I[B", on_name_in_folder, 2, .number = 1, .detail = IDX_FILE_STATUS},
     {"java/util/zip/ZipFile", "<init>", "(Ljava/io/File;ILjava/nio/charset/Charset;)", on_archive, 1,
-     .detail = IDX_READ_FILE},
+     .detail = IDX_READ_FILE, .hears_loaders = true},
     {"java/util/zip/ZipFile", "entries", "()", on_archive_listing, .first = CF_THIS},
     {"java/util/zip/ZipFile", "stream", "()", on_archive_listing, .first = CF_THIS},
     {"java/util/jar/JarFile", "entries", "()", on_archive_listing, .first = CF_THIS},

@@ -64,7 +64,7 @@ static const ag_hook *row_of(jint hook) {
 }
 
 static void run(ag_hook_call *call, void (*handler)(ag_hook_call *call)) {
-    bool is_file_hook = call->hook < file_hook_count;
+    bool is_file_hook = call->hook < file_hook_count && !call->row->hears_loaders;
     if (!handler || (is_file_hook && ag_inputs_are_muted())) return;
     if (!ag_push_frame(call->env)) {
         ag_trouble("the agent ran out of memory");

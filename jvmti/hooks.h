@@ -28,7 +28,8 @@ struct ag_hook {
     bool replaces_result;
     bool is_optional; /* not every version of the class has the method */
     bool is_for_java_8;
-    const char *gate; /* the probe class's method to call, unless it is `enter` */
+    bool hears_loaders; /* a file hook that is also called while a class is being loaded */
+    const char *gate;   /* the probe class's method to call, unless it is `enter` */
 };
 
 /* Each table ends in a zeroed row, and keeps a class's rows together. */

@@ -1,6 +1,7 @@
 #include "cli/br/console.h"
 
 #include "common/file.h"
+#include "common/utf8.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -38,11 +39,11 @@ int console_refuse(const char *format, ...) {
 void console_put_text(br_buf *out, br_str text) {
     size_t start = out->len;
     br_buf_str(out, text);
-    for (size_t i = start; i < out->len; i++) {
+    for (size_t i = start, len; i < out->len; i += len ? len : 1) {
         uint8_t c = (uint8_t)out->data[i];
-        bool is_c1 = c == 0xC2 && i + 1 < out->len && (uint8_t)out->data[i + 1] < 0xA0;
-        if (c < ' ' || c == 0x7F || is_c1) out->data[i] = '?';
-        if (is_c1) out->data[i + 1] = '?';
+        len = br_utf8_length(br_str_from(br_buf_view(out), i));
+        if (c < ' ' || c == 0x7F || (c == 0xC2 && len && (uint8_t)out->data[i + 1] < 0xA0)) len = 0;
+        if (!len) out->data[i] = '?';
     }
 }
 

@@ -11,7 +11,7 @@ enum { BR_EXIT_OK = 0, BR_EXIT_USAGE = 2, BR_EXIT_CANNOT_RUN = 126, BR_EXIT_NOT_
 void console_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Says it, and gives BR_EXIT_USAGE. */
 int console_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* Appends text from tests or files, with control codes made harmless. */
+/* Appends text from tests or files, with control codes and all that is not UTF-8 made harmless. */
 void console_put_text(br_buf *out, br_str text);
 /* Appends "; did you mean 'x'?" if one of `words`, which ends in NULL, is close to `given`. */
 void console_put_suggestion(br_buf *out, br_str given, const char *const *words);

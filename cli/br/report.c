@@ -14,10 +14,6 @@ json_t *report_string(br_str text) {
     br_buf clean = {0};
     console_put_text(&clean, text);
     json_t *string = json_string(br_buf_cstr(&clean));
-    /* A file's name need not be UTF-8. */
-    for (size_t i = 0; !string && i < clean.len; i++)
-        if (clean.data[i] & 0x80) clean.data[i] = '?';
-    if (!string) string = json_string(br_buf_cstr(&clean));
     br_buf_dispose(&clean);
     return string;
 }

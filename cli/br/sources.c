@@ -3,6 +3,7 @@
 #include "classfile/code.h"
 #include "cli/br/git.h"
 #include "cli/br/project.h"
+#include "cli/br/spec.h"
 #include "common/file.h"
 #include "common/message.h"
 
@@ -49,10 +50,6 @@ typedef struct {
     const char *first;
 } survey;
 
-static bool is_later(struct timespec a, struct timespec b) {
-    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
-
 static bool is_built_since(const br_task *task, const cf_resource *resource, struct timespec edited) {
     const cf_classpath *classpath = &task->world.program.classpath;
     br_buf path = {0};
@@ -61,7 +58,7 @@ static bool is_built_since(const br_task *task, const cf_resource *resource, str
     else
         br_buf_puts(&path, classpath->roots.items[resource->root].path);
     struct stat status;
-    bool is_built = stat(br_buf_cstr(&path), &status) == 0 && !is_later(edited, status.st_ctim);
+    bool is_built = stat(br_buf_cstr(&path), &status) == 0 && !br_time_is_later(edited, status.st_ctim);
     br_buf_dispose(&path);
     return is_built;
 }
@@ -88,7 +85,7 @@ static walk_step survey_path(const char *path, const struct stat *status, void *
     survey *s = context;
     br_task *task = s->task;
     br_str name = br_str_from(br_str_of(path), s->prefix), file = br_str_after_last(name, '/');
-    if (!is_later(status->st_mtim, s->since) || br_str_starts(file, ".")) return WALK_ON;
+    if (!br_time_is_later(status->st_mtim, s->since) || br_str_starts(file, ".")) return WALK_ON;
     if (S_ISDIR(status->st_mode)) {
         survey_folder(s, path, name);
         return WALK_ON;
@@ -128,9 +125,10 @@ const char *sources_find_uncompiled(br_task *task, struct timespec since) {
         s.prefix = strlen(folder) + 1;
         if (!holds_output(task, folder)) path_walk(folder, survey_path, &s);
     }
-    struct stat status;
-    for (br_str rest = br_buf_view(&task->spec); br_message_next(&name, &rest, "build-file");)
-        if (stat(task_path(task, name), &status) == 0 && is_later(status.st_mtim, since))
-            note_stale(&s, task_path(task, name));
+    for (br_str rest = br_buf_view(&task->spec); br_message_next(&name, &rest, "build-file");) {
+        uint64_t print;
+        spec_sum(&print, br_buf_view(&task->spec), SPEC_BUILD_FILE, name);
+        if (print != idx_print_path(IDX_FILE, task_path(task, name))) note_stale(&s, task_path(task, name));
+    }
     return s.first;
 }

@@ -185,8 +185,18 @@ static void add_module_path(conversion *c, br_arena *arena, br_str request, br_s
     }
 }
 
+static void add_build_files(conversion *c, br_arena *arena, br_str request, br_str directory) {
+    br_buf name = {0};
+    for (br_str path; br_message_next(&path, &request, "build-file"); name.len = 0) {
+        const char *real = path_real(arena, directory, path);
+        idx_file_name(&name, c->world, br_str_of(real));
+        add_digest(c->spec, SPEC_BUILD_FILE, br_buf_view(&name), idx_print_path(IDX_FILE, real));
+    }
+    br_buf_dispose(&name);
+}
+
 void spec_from_request(br_buf *spec, br_str request, const idx_world *world) {
-    static const char *const COPIED[] = {"tool", "name", "candidates", "full"};
+    static const char *const COPIED[] = {"tool", "name", "candidates", "full", SPEC_BUILD_FILE};
     static const char *const PATHS[] = {"directory", "java", "classpath", "built", "sources", "build-file"};
     conversion c = {spec, world, 1, 0};
     br_arena arena = {0};
@@ -197,6 +207,7 @@ void spec_from_request(br_buf *spec, br_str request, const idx_world *world) {
         for (br_str rest = request; br_message_next(&value, &rest, PATHS[i]);)
             add_path(&c, &arena, PATHS[i], directory, value);
     add_module_path(&c, &arena, request, directory);
+    if (!br_message_get(request, SPEC_BUILD_FILE).len) add_build_files(&c, &arena, request, directory);
     add_environment(&c, request);
     for (br_str rest = request; br_message_next(&value, &rest, "jvm-option");) add_option(&c, value);
     for (br_str rest = request; br_message_next(&value, &rest, "property");) add_property(&c, value);

@@ -10,6 +10,8 @@
 /* The IDX_TASK inputs that a spec holds, each under its name as a key. */
 #define SPEC_OPTIONS "set of JVM options"
 #define SPEC_SETTINGS "test plugin's configuration"
+/* What each build file held when the build ran. A request that is not a build's brings these with it. */
+#define SPEC_BUILD_FILE "build-file-print"
 
 /* Of `world`, these use the root and the home folder. */
 void spec_from_request(br_buf *spec, br_str request, const idx_world *world);

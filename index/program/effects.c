@@ -141,16 +141,19 @@ static void add_store(summary *s, idx_store store) {
     BR_PUSH(s->stores, store);
 }
 
-static uint64_t reads_of(const summary *s, uint32_t field) {
+/* Among the first `count` uses, which are in the order of the code. */
+static uint64_t reads_of(const summary *s, uint32_t field, uint32_t count) {
     uint64_t bits = 0;
-    for (uint32_t i = 0; i < s->effects->flow.len; i++)
+    for (uint32_t i = 0; i < count; i++)
         if (is_read(s->effects->flow.items[i].reference.kind) && s->effects->targets[i].member == field)
             bits |= s->effects->flow.items[i].bit;
     return bits;
 }
 
+/* A test that looks before it writes is still no cache. */
 static bool looks_first(const summary *s, uint64_t reads) {
-    return (s->effects->flow.tested & reads) && !s->effects->flow.throws;
+    return (s->effects->flow.tested & reads) && !s->effects->flow.throws &&
+           !idx_method_is_test(s->program, &s->program->methods.items[s->method]);
 }
 
 /* What a store is given: the value, and the key that it goes under, if any. */
@@ -186,7 +189,8 @@ static void change_container(summary *s, uint64_t origins, stored what, change_k
         bool is_scratch = kind == BUFFER_WRITE && br_str_has(field->member->descriptor, "ThreadLocal");
         if (idx_field_holds_container(field))
             add_store(s, store_of(s, *id, what,
-                                  kind == LAZY_FILL || is_scratch || looks_first(s, origins | reads_of(s, *id))));
+                                  kind == LAZY_FILL || is_scratch ||
+                                      looks_first(s, origins | reads_of(s, *id, s->effects->flow.len))));
     }
 }
 
@@ -239,10 +243,11 @@ static idx_effects *summarize(idx_program *program, uint32_t method, unsigned de
         if (cf_is_call(kind)) {
             summarize_call(&s, use, target, depth);
         } else if ((kind == CF_PUT_FIELD || kind == CF_PUT_STATIC) && target->member != BR_NONE) {
-            uint64_t reads = reads_of(&s, target->member);
+            uint64_t reads = reads_of(&s, target->member, flow->len);
             stored what = stored_by(use, kind == CF_PUT_FIELD);
             idx_store store = store_of(&s, target->member, what,
-                                       looks_first(&s, reads) && (what.value.is || !(what.value.feeds & reads)));
+                                       looks_first(&s, reads_of(&s, target->member, i)) &&
+                                           (what.value.is || !(what.value.feeds & reads)));
             store.is_setter = !reads;
             add_store(&s, store);
         }

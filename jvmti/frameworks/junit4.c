@@ -33,6 +33,10 @@ static uint32_t define(JNIEnv *env, jobject description, uint32_t parent, idx_ro
     if (role == IDX_TEST && !node.method.len) node.flags |= IDX_WHOLE_CLASS;
     /* A row of a parameterized class is named after its values, and values may be private. */
     if (role == IDX_CONTAINER && ag_class_probe(node.class_name) == BR_NONE) node.class_name.len = 0;
+    /* Launchers may wrap the classes in nameless suites, which must not make them other tests. */
+    if (role == IDX_CONTAINER && !node.class_name.len &&
+        (parent == BR_NONE || br_str_is(ag_node_get(parent).key, "junit4")))
+        node.key = BR_S("junit4");
     if (br_str_has(br_str_from(node.key, ag_node_get(parent).key.len), "[")) {
         uint64_t digest = br_hash(0, node.key);
         key.len =

@@ -205,6 +205,7 @@ static void after_bracket(ag_hook_call *call) {
 static void note_failed_row(ag_hook_call *call, uint32_t test) {
     JNIEnv *env = call->env;
     jfieldID row = ag_field_id(env, call->first, "m_parameterIndex", "I");
+    if (!row) row = ag_field_id(env, call->first, "parameterIndex", "I");
     if (!row || !ag_length(env, AG_GET(env, call->first, "getParameters", "[" AG_OBJECT))) return;
     call->text.len = 0;
     br_buf_printf(&call->text, "[%d]", (int)(*env)->GetIntField(env, call->first, row));

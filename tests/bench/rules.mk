@@ -1,6 +1,6 @@
 # br's own cost. PROJECT is any scratch checkout and COMMAND its build; the default is a copy of the demo.
-BENCH_TARGETS += bench-start-up bench-overhead
-.PHONY: bench-start-up bench-overhead bench-faults
+BENCH_TARGETS += bench-start-up bench-overhead bench-rogue
+.PHONY: bench-rogue bench-start-up bench-overhead bench-faults
 
 PROJECT ?= $(BUILD)/bench/demo
 COMMAND ?= mvn -B test
@@ -13,6 +13,9 @@ bench-start-up: all
 
 bench-overhead: all | $(PROJECT)
 	python3 tests/bench/overhead.py $(BUILD)/bin/br $(PROJECT) $(COMMAND)
+
+bench-rogue: all
+	python3 tests/bench/rogue.py $(BUILD)/bin/br
 
 bench-faults: all | $(PROJECT)
 	python3 tests/bench/faults.py $(BUILD)/bin/br $(PROJECT) $(COMMAND)

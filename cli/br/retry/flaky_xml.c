@@ -165,19 +165,26 @@ static int merge_file(merger *m, const char *path, br_error *err) {
     return rc;
 }
 
-uint32_t flaky_xml_merge(const char *folder, struct timespec since, const inquest_list *inquests, br_error *err) {
+static uint32_t merge_folder(const char *folder, struct timespec since, const inquest_list *inquests, br_error *err) {
     merger m = {.inquests = inquests};
     BR_EACH(i, *inquests) m.unused += i->has_passed ? i->failure->count : 0;
     br_arena arena = {0};
     br_strs files = path_list(&arena, folder, "TEST-", ".xml");
     BR_EACH(file, files) {
         struct stat status;
-        bool is_stale = stat(file->ptr, &status) == 0 &&
-                        (status.st_mtim.tv_sec != since.tv_sec ? status.st_mtim.tv_sec < since.tv_sec
-                                                               : status.st_mtim.tv_nsec < since.tv_nsec);
+        bool is_stale = stat(file->ptr, &status) == 0 && br_time_is_later(since, status.st_mtim);
         if (!is_stale && merge_file(&m, file->ptr, err) < 0) m.left++;
     }
     free(files.items);
     br_arena_dispose(&arena);
     return m.left;
+}
+
+uint32_t flaky_xml_merge(const char *folder, struct timespec since, const inquest_list *inquests, br_error *err) {
+    /* TestNG writes a second set, which no build judges by. */
+    br_buf copies = {0};
+    br_buf_printf(&copies, "%s/junitreports", folder);
+    merge_folder(br_buf_cstr(&copies), since, inquests, NULL);
+    br_buf_dispose(&copies);
+    return merge_folder(folder, since, inquests, err);
 }

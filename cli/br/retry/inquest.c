@@ -29,9 +29,13 @@ suspect_list inquest_line_up(const inquest *i, uint32_t first, uint32_t count) {
     return line;
 }
 
+static bool is_alone(const inquest *i) {
+    return i->stage == ALONE || i->stage == ALONE_AGAIN;
+}
+
 void inquest_plan_trial(const inquest *i, run_job *trial) {
     /* A test passes thanks to another only if the build would run them in that order too. */
-    subject_order order = i->stage == ALONE || i->passes_alone ? AS_GIVEN : AS_BUILT;
+    subject_order order = is_alone(i) || i->passes_alone ? AS_GIVEN : AS_BUILT;
     suspect_list line =
         i->stage == TRYING_PAIR ? inquest_line_up(i, i->enough - 1, 1) : inquest_line_up(i, 0, i->on_trial);
     BR_EACH(s, line) subject_add(trial, &s->test, s->was_skipped || i->passes_alone ? order : AS_GIVEN);
@@ -42,10 +46,10 @@ void inquest_plan_trial(const inquest *i, run_job *trial) {
     free(line.items);
 }
 
-static trial_outcome outcome_of(const run_job *trial, bool is_alone) {
+static trial_outcome outcome_of(const run_job *trial, bool ran_alone) {
     bool has_passed = false, has_failed_container = false;
     BR_EACH(result, trial->results) {
-        if (result->outcome == IDX_FAILED && (result->is_watched || is_alone)) return FAILED;
+        if (result->outcome == IDX_FAILED && (result->is_watched || ran_alone)) return FAILED;
         has_passed |= result->is_watched && result->outcome == IDX_PASSED;
         has_failed_container |= result->outcome == IDX_FAILED && !result->is_test;
     }
@@ -59,9 +63,17 @@ static void close_inquest(inquest *i, bool is_explained) {
     if (i->passes_alone) {
         i->verdict = is_explained ? POLLUTED : FLAKY;
     } else if (is_explained) {
-        i->verdict = NEEDS;
-        i->has_passed = inquest_culprit(i) && inquest_culprit(i)->was_skipped && !i->needs_company;
+        /* A flaky test would have passed by now with any company. */
+        i->stage = ALONE_AGAIN;
+        i->on_trial = 0;
     }
+}
+
+static void hear_alone_again(inquest *i, trial_outcome outcome) {
+    i->stage = CLOSED;
+    i->verdict = outcome == FAILED ? NEEDS : FLAKY;
+    if (i->verdict == FLAKY) i->enough = 0;
+    i->has_passed = inquest_culprit(i) && inquest_culprit(i)->was_skipped && !i->needs_company;
 }
 
 /* How many of the first `count` suspects there is time for. */
@@ -85,7 +97,7 @@ static void search_on(inquest *i, court *c) {
     if (i->enough != i->too_few + 1) {
         i->on_trial = affordable(i, next_count(i), &c->micros_left);
         if (i->on_trial <= i->too_few) close_inquest(i, i->enough > 0);
-    } else if (i->enough == 1 && i->suspects.items[0].state) {
+    } else if (i->enough == 1 && (i->suspects.items[0].state || !i->passes_alone)) {
         close_inquest(i, true);
     } else {
         /* With nothing known to link them, one trial could be chance. */
@@ -125,10 +137,12 @@ void inquest_hear(inquest *i, court *c, run_job *trial) {
         i->needs_quiet = true;
         return;
     }
-    trial_outcome outcome = outcome_of(trial, i->stage == ALONE);
+    trial_outcome outcome = outcome_of(trial, is_alone(i));
     bool explains = outcome == (i->passes_alone ? FAILED : PASSED);
     if (i->stage == ALONE) {
         hear_alone(i, c, trial, outcome);
+    } else if (i->stage == ALONE_AGAIN) {
+        hear_alone_again(i, outcome);
     } else if (i->stage == SEARCHING) {
         *(explains ? &i->enough : &i->too_few) = i->on_trial;
         search_on(i, c);

@@ -15,7 +15,7 @@ typedef struct {
     uint32_t need_searches_left;
 } court;
 
-typedef enum { ALONE, SEARCHING, TRYING_PAIR, TRYING_GROUP, CLOSED } inquest_stage;
+typedef enum { ALONE, SEARCHING, TRYING_PAIR, TRYING_GROUP, ALONE_AGAIN, CLOSED } inquest_stage;
 typedef enum { BROKEN, POLLUTED, NEEDS, FLAKY } inquest_verdict;
 
 typedef struct {

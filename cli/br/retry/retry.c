@@ -2,6 +2,7 @@
 
 #include "cli/br/console.h"
 #include "cli/br/run/launch.h"
+#include "common/file.h"
 #include "common/message.h"
 
 /* All searches of a task may take this many times its own tests' time, and at least this long. */
@@ -53,11 +54,13 @@ static bool hold_inquests(retry *r, br_error *err) {
     r->pool->resumes = r->pool->fails_fast = false;
     r->pool->on_result = NULL;
     r->pool->isolation = JVM_PER_JOB;
+    uint64_t began = br_now_micros();
     for (uint32_t held = 1; held;) {
         uint32_t side_by_side = hold_trials(r, &c, false, err);
         held = side_by_side == BR_NONE ? BR_NONE : hold_trials(r, &c, true, err);
         if (held == BR_NONE) return false;
         held += side_by_side;
+        if (!r->rerun_micros) r->rerun_micros = br_now_micros() - began;
     }
     return true;
 }
@@ -147,6 +150,7 @@ void retry_record(retry *r) {
             session_pair(r->session, i->test.key, culprit->test.key);
     }
     json_object_set_new(r->session->report.json, "retries", verdicts);
+    json_object_set_new(r->session->report.json, "rerun_us", json_integer((json_int_t)r->rerun_micros));
     mark_flaky_rows(r);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
 
     bool is_healed; /* something failed, and nothing is left that should fail the task */
     inquest_list inquests;
+    uint64_t rerun_micros; /* until each failure had been run alone once */
     run_trace trace;
     br_strs journals;
     br_strs classes;

@@ -9,19 +9,16 @@ typedef struct {
     br_task *task;
     const run_trace *trace;
     uint32_t failed;
-    br_ids states, outside; /* what the failed test reads */
-    uint32_t *runners;      /* by method: how many suspects ran it */
-    uint32_t *writers;      /* likewise, by place in the trace's `outside` */
-    bool *is_counted;       /* by node */
+    br_ids states, properties; /* what the failed test reads */
+    uint32_t *runners;         /* by method: how many suspects ran it */
+    uint32_t *writers;         /* likewise, by place in the trace's `properties` */
+    bool *is_counted;          /* by node */
     suspect_list found;
 } inquiry;
 
 static void add_reads(inquiry *q, const trace_node *node) {
     idx_program *program = &q->task->world.program;
-    BR_EACH(place, node->reads) BR_PUSH(q->outside, *place);
-    /* A file that is there already can stop a test that makes it. */
-    BR_EACH(place, node->writes)
-        if (br_str_starts(q->trace->outside.items[*place], "file ")) BR_PUSH(q->outside, *place);
+    BR_EACH(place, node->reads) BR_PUSH(q->properties, *place);
     BR_EACH(probe, node->probes) {
         const idx_effects *effects = *probe < program->methods.len ? idx_method_effects(program, *probe) : NULL;
         for (uint32_t i = 0; effects && i < effects->flow.len; i++) {
@@ -38,14 +35,14 @@ static inquiry open_inquiry(br_task *task, const run_trace *trace, uint32_t fail
                  .trace = trace,
                  .failed = failed,
                  .runners = br_alloc(task->world.program.methods.len, sizeof(uint32_t)),
-                 .writers = br_alloc(trace->outside.len, sizeof(uint32_t)),
+                 .writers = br_alloc(trace->properties.len, sizeof(uint32_t)),
                  .is_counted = br_alloc(trace->nodes.len, sizeof(bool))};
     for (uint32_t id = failed; id != BR_NONE; id = trace->nodes.items[id].parent) {
         add_reads(&q, &trace->nodes.items[id]);
         q.is_counted[id] = id != failed; /* its own set-up is no suspect's doing */
     }
     br_ids_normalize(&q.states);
-    br_ids_normalize(&q.outside);
+    br_ids_normalize(&q.properties);
     return q;
 }
 
@@ -78,9 +75,9 @@ static void weigh_node(inquiry *q, suspect *s, const trace_node *node) {
     BR_EACH(probe, node->probes)
         if (*probe < q->task->world.program.methods.len) weigh_method(q, s, *probe);
     BR_EACH(place, node->writes) {
-        if (!br_ids_contain(&q->outside, *place) || CERTAIN / q->writers[*place] < s->likelihood) continue;
+        if (!br_ids_contain(&q->properties, *place) || CERTAIN / q->writers[*place] < s->likelihood) continue;
         s->likelihood = CERTAIN / q->writers[*place];
-        s->state = q->trace->outside.items[*place].ptr;
+        s->state = br_arena_printf(&q->task->arena, "property %s", q->trace->properties.items[*place].ptr);
         s->is_outright = true;
     }
 }
@@ -124,7 +121,7 @@ static int likelier_first(const void *a, const void *b) {
 static suspect_list close_inquiry(inquiry *q) {
     if (q->found.len) qsort(q->found.items, q->found.len, sizeof(suspect), likelier_first);
     free(q->states.items);
-    free(q->outside.items);
+    free(q->properties.items);
     free(q->runners);
     free(q->writers);
     free(q->is_counted);

@@ -37,9 +37,12 @@ static void put_culprit(br_buf *out, const inquest *i) {
 }
 
 static void put_finding(br_buf *out, const inquest *i) {
+    br_str method = br_str_after_last(i->test.id, '#'),
+           row = i->failure->label.len ? i->failure->label : i->failure->address;
     br_buf_str(out, i->test.id);
-    if (!br_str_eq(i->test.exact, i->test.address) && !br_str_eq(i->failure->label, br_str_after_last(i->test.id, '#')))
-        br_buf_printf(out, " %.*s", BR_FMT(i->failure->label.len ? i->failure->label : i->failure->address));
+    if (!br_str_eq(i->test.exact, i->test.address) && !br_str_eq(i->failure->label, method))
+        br_buf_printf(out, " %.*s",
+                      BR_FMT(br_str_eq(br_str_head(row, method.len), method) ? br_str_from(row, method.len) : row));
     if (i->verdict == BROKEN) {
         br_buf_puts(out,
                     i->never_ran ? " is broken, and cannot be run alone" : " is broken: it does not pass alone either");
@@ -50,6 +53,8 @@ static void put_finding(br_buf *out, const inquest *i) {
         br_buf_puts(out, " needs another test first: it fails alone, and passes after ");
         put_culprit(out, i);
         if (i->has_passed) br_buf_puts(out, ". Selection had left that out, and now takes the two together");
+    } else if (!i->has_passed) {
+        br_buf_puts(out, " is flaky: it failed each rerun that --retry allows, and passed later");
     } else if (i->attempts > 1) {
         br_buf_printf(out, " is flaky: alone, it passed at rerun %u", i->attempts);
     } else {

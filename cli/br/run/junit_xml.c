@@ -3,23 +3,14 @@
 #include "common/file.h"
 #include "common/map.h"
 #include "common/percent.h"
+#include "common/utf8.h"
 
 #include <sys/stat.h>
 
-/* The length of the character at the front of `text`, or 0 if it is not one that XML 1.0 allows in UTF-8. */
+/* The length of the character at the front of `text`, or 0 if XML 1.0 does not allow it. */
 static size_t character_length(br_str text) {
-    const uint8_t *bytes = (const uint8_t *)text.ptr;
-    if (bytes[0] < 0x80) return bytes[0] >= ' ' || bytes[0] == '\t' || bytes[0] == '\n' || bytes[0] == '\r';
-    size_t len = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
-    if (bytes[0] < 0xC2 || bytes[0] > 0xF4 || len > text.len) return 0;
-    uint32_t code = bytes[0] & (0x7FU >> len);
-    for (size_t i = 1; i < len; i++) {
-        if ((bytes[i] & 0xC0) != 0x80) return 0;
-        code = code << 6 | (bytes[i] & 0x3FU);
-    }
-    bool is_allowed = len == 4 ? code >= 0x10000 && code <= 0x10FFFF
-                               : len == 2 || (code >= 0x800 && code < 0xD800) || (code >= 0xE000 && code <= 0xFFFD);
-    return is_allowed ? len : 0;
+    if ((uint8_t)text.ptr[0] < ' ') return text.ptr[0] == '\t' || text.ptr[0] == '\n' || text.ptr[0] == '\r';
+    return br_str_starts_any(text, BR_ANY("\uFFFE", "\uFFFF")) ? 0 : br_utf8_length(text);
 }
 
 static void put_text(br_buf *out, br_str text) {
@@ -107,6 +98,7 @@ static void create_folders(br_str folder) {
 int xml_write_reports(const char *folder, const run_results *results, br_error *err) {
     br_map places = {0};
     BR_VEC(suite) suites = {0};
+    BR_RESERVE(suites, 1);
     BR_EACH(result, *results) {
         br_str name = result->class_name.len ? br_str_before(result->class_name, '$') : result->address;
         uint32_t *place = br_map_slot(&places, name);

@@ -260,12 +260,13 @@ run_job *jobs_add(run_jobs *jobs) {
 }
 
 br_buf *job_order(run_job *job, const char *framework, bool may_share) {
-    br_buf *last = job->orders.len ? &job->orders.items[job->orders.len - 1] : NULL;
-    if (last && may_share && br_str_is(br_message_get(br_buf_view(last), "framework"), framework)) return last;
-    BR_PUSH(job->orders, (br_buf){0});
-    last = &job->orders.items[job->orders.len - 1];
-    br_message_add(last, "framework", br_str_of(framework));
-    return last;
+    br_str last = may_share && job->orders.len ? br_buf_view(&job->orders.items[job->orders.len - 1]) : BR_S("");
+    if (!br_str_is(br_message_get(last, "framework"), framework)) {
+        br_buf order = {0};
+        br_message_add(&order, "framework", br_str_of(framework));
+        BR_PUSH(job->orders, order);
+    }
+    return &job->orders.items[job->orders.len - 1];
 }
 
 void jobs_dispose(run_jobs *jobs) {

@@ -75,6 +75,7 @@ void launch_remember(br_task *task, br_str request, br_strs journals) {
         return;
     }
     add_request(&launch, request, task->names_tests);
+    copy_fields(&launch, br_buf_view(&task->spec), SPEC_BUILD_FILE);
     copy_fields(&launch, br_buf_view(&task->classes), "passed-over");
     if (!launch_add_harness(&launch, journals)) {
         copy_fields(&launch, br_buf_view(&old), "harness");

@@ -84,31 +84,30 @@ static void note_hits(const reader *r, br_str gaps) {
     }
 }
 
-static void note_input(const reader *r, const idx_event *event) {
-    bool is_property = event->detail == IDX_READ_PROPERTY || event->detail == IDX_WRITE_PROPERTY;
-    bool writes_file = event->detail == IDX_CREATED_FILE || event->detail == IDX_REPLACED_FILE;
-    BR_EACH(id, r->current)
-        r->trace->nodes.items[*id].reaches_outside |=
-            writes_file || event->detail == IDX_START_PROCESS || event->detail == IDX_CONNECT;
-    if ((!is_property && event->detail > IDX_REPLACED_FILE) || (event->flags & IDX_BY_LOADER)) return;
-    br_buf name = {0};
-    br_buf_printf(&name, "%s %.*s", is_property ? "property" : "file", BR_FMT(event->name));
-    uint32_t *place = br_map_slot(&r->trace->outside_places, br_buf_view(&name));
-    br_buf_dispose(&name);
+static uint32_t property_place(run_trace *trace, br_str name) {
+    uint32_t *place = br_map_slot(&trace->property_places, name);
     if (*place == BR_NONE) {
-        *place = r->trace->outside.len;
-        BR_PUSH(r->trace->outside, br_map_key(place));
+        *place = trace->properties.len;
+        BR_PUSH(trace->properties, br_map_key(place));
     }
+    return *place;
+}
+
+static void note_input(const reader *r, const idx_event *event) {
     BR_EACH(id, r->current) {
         trace_node *node = &r->trace->nodes.items[*id];
-        br_ids *list = writes_file || event->detail == IDX_WRITE_PROPERTY ? &node->writes : &node->reads;
-        BR_PUSH(*list, *place);
+        br_ids *properties = event->detail == IDX_READ_PROPERTY ? &node->reads : &node->writes;
+        if (event->detail == IDX_READ_PROPERTY || event->detail == IDX_WRITE_PROPERTY)
+            BR_PUSH(*properties, property_place(r->trace, event->name));
+        node->reaches_outside |= event->detail == IDX_CREATED_FILE || event->detail == IDX_REPLACED_FILE ||
+                                 event->detail == IDX_START_PROCESS || event->detail == IDX_CONNECT;
     }
 }
 
 static void define(reader *r, const idx_event *event) {
+    bool has_parent = event->other < r->trace->nodes.len - r->first_node;
     BR_PUSH(r->trace->nodes, (trace_node){.journal = r->journal,
-                                          .parent = node_at(r, event->other) ? r->first_node + event->other : BR_NONE,
+                                          .parent = has_parent ? r->first_node + event->other : BR_NONE,
                                           .role = (idx_role)event->detail,
                                           .key = event->name,
                                           .class_name = event->class_name,
@@ -119,7 +118,7 @@ static void read_journal(reader *r, br_str journal, bool in_detail) {
     br_cursor in = br_cursor_on(journal);
     bool has_ended = false;
     for (idx_event event; !has_ended && idx_journal_read(&event, &in);) {
-        trace_node *node = node_at(r, event.node);
+        trace_node *node = event.type == IDX_DEFINE ? NULL : node_at(r, event.node);
         if (event.type == IDX_DEFINE)
             define(r, &event);
         else if (event.type == IDX_OPEN && node)
@@ -162,7 +161,7 @@ void trace_dispose(run_trace *trace) {
     free(trace->nodes.items);
     free(trace->timeline.items);
     free(trace->failures.items);
-    free(trace->outside.items);
-    br_map_dispose(&trace->outside_places);
+    free(trace->properties.items);
+    br_map_dispose(&trace->property_places);
     *trace = (run_trace){0};
 }

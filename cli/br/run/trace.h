@@ -17,7 +17,7 @@ typedef struct {
     uint32_t start;       /* its first span: those of one JVM are numbered in order */
     uint64_t micros;
     br_ids probes;
-    br_ids reads, writes; /* places in `outside` */
+    br_ids reads, writes; /* places in `properties` */
 } trace_node;
 
 typedef struct {
@@ -31,8 +31,8 @@ typedef struct {
     BR_VEC(trace_node) nodes;
     br_ids timeline; /* the tests, as they started */
     BR_VEC(trace_failure) failures;
-    br_strs outside; /* "property name" and "file path" */
-    br_map outside_places;
+    br_strs properties;
+    br_map property_places;
     bool has_crash, has_trouble;
 } run_trace;
 

@@ -3,6 +3,7 @@ package blastradius.maven;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -53,6 +54,14 @@ final class Reflected {
 
     void setIfPresent(String name, Object value) throws ReflectiveOperationException {
         if (field(name) != null) set(name, value);
+    }
+
+    /** Replaces a logger, if this version of the plugin has it, with one that does nothing. */
+    void silence(String name) throws ReflectiveOperationException {
+        Field field = field(name);
+        if (field == null || !field.getType().isInterface()) return;
+        field.set(target, Proxy.newProxyInstance(field.getType().getClassLoader(), new Class<?>[] {field.getType()},
+                (proxy, method, arguments) -> method.getReturnType() == boolean.class ? false : null));
     }
 
     boolean hasMethod(String name) {

@@ -61,7 +61,7 @@ final class TestExecution {
 
     /**
      * Under {@code --retry}, runs the mojo here, where its failure can be held back until the reruns are over. Maven's
-     * own call then finds that the mojo has run. Gives the failure that stands, or null.
+     * own call then finds the mojo skipped. Gives the failure that stands, or null.
      */
     Exception runAndRetry() {
         if (process == null || !process.retries()) return null;
@@ -74,6 +74,7 @@ final class TestExecution {
         TaskProcess finishing = process;
         process = null;
         try {
+            skipQuietly();
             boolean forkFailed = failsafe ? FailsafeSummary.blamesFork(mojo) : blamesFork(failure);
             int healed = finishing.finish(verdict(failure == null), forkFailed);
             if (healed == 0) return failure;
@@ -84,6 +85,14 @@ final class TestExecution {
             log.accept("br: " + name + " keeps its verdict: " + unreadable);
             return failure;
         }
+    }
+
+    /** It would say that the tests are skipped. */
+    private void skipQuietly() throws ReflectiveOperationException {
+        mojo.set("skip", true);
+        mojo.silence("log");
+        mojo.silence("logger");
+        mojo.setIfPresent("consoleLogger", null); // made from `logger` when next needed
     }
 
     private static boolean blamesFork(Throwable failure) {
