@@ -50,6 +50,7 @@ enum {
     CF_OP_INVOKEINTERFACE = 0xb9,
     CF_OP_INVOKEDYNAMIC = 0xba,
     CF_OP_NEW = 0xbb,
+    CF_OP_NEWARRAY = 0xbc,
     CF_OP_ANEWARRAY = 0xbd,
     CF_OP_ATHROW = 0xbf,
     CF_OP_CHECKCAST = 0xc0,

@@ -17,7 +17,8 @@ typedef struct {
     br_map paths, properties; /* to places in `written` */
     br_map busy_folders;      /* those that hold a written path, to whether a new one stayed */
     BR_VEC(written) written;
-    br_map checked; /* nodes whose change during the run has been looked for */
+    br_map checked;                 /* nodes whose change during the run has been looked for */
+    uint32_t last_to_start_process; /* an activity */
     br_buf name;
 } reading;
 
@@ -188,6 +189,16 @@ static uint32_t shared_file_node(reading *r, const fold_input *input, uint32_t w
     return state;
 }
 
+/* A scratch file that a test reads, and then deletes, after starting a process. That test is opaque as it is. */
+static bool is_left_by_process(const reading *r, const fold_input *input) {
+    const idx_world *world = r->f->world;
+    br_str rest;
+    bool is_scratch = br_path_within(NULL, input->name, world->root)
+                          ? enters_build_folder(world, input->name, &rest)
+                          : br_path_within(NULL, input->name, world->temporary);
+    return is_scratch && input->activity == r->last_to_start_process && br_map_get(&r->paths, input->name) != BR_NONE;
+}
+
 static uint32_t path_node(reading *r, const fold_input *input, idx_kind kind) {
     const idx_world *world = r->f->world;
     br_str path = input->name, name;
@@ -196,6 +207,7 @@ static uint32_t path_node(reading *r, const fold_input *input, idx_kind kind) {
     uint32_t writer = writes_to(r, path).writer;
     if (writer != BR_NONE) return kind == IDX_FILE ? shared_file_node(r, input, writer) : BR_NONE;
     if (is_new_path(r, path) || (place != BR_NONE && kind != IDX_FILE)) return BR_NONE;
+    if (is_left_by_process(r, input)) return BR_NONE;
     uint32_t root = cf_classpath_locate(&name, &r->f->program->classpath, path);
     if (root != BR_NONE) return class_path_node(r, input, kind, root, name);
     /* Outside the project, what a loader opens is the build tool's own. */
@@ -302,10 +314,11 @@ static bool is_search_for_tests(const folding *f, const fold_input *input) {
 }
 
 void fold_inputs(folding *f) {
-    reading r = {.f = f};
+    reading r = {.f = f, .last_to_start_process = BR_NONE};
     list_written_paths(&r);
     BR_EACH(input, f->inputs) {
         uint32_t node = node_for(&r, input);
+        if (input->kind == IDX_START_PROCESS && node != BR_NONE) r.last_to_start_process = input->activity;
         /* Start-up comes before anything that a library could keep. */
         if (node != BR_NONE && input->activity == FOLD_START_UP && f->graph->nodes.items[node].kind == IDX_LIBRARY)
             node = fold_node(f, IDX_JAR, f->graph->nodes.items[node].name);

@@ -104,6 +104,12 @@ static void close_span(replay *r, const idx_event *event) {
     *closed = r->open.items[--r->open.len];
 }
 
+/* Discovery loads every test class, and that is no use of them. */
+static bool counts_at_start_up(const replay *r, uint32_t probe) {
+    if (probe < r->probes.methods) return !idx_method_is_finalizer(&r->f->program->methods.items[probe]);
+    return probe >= idx_first_root_probe(r->probes);
+}
+
 static bool credit_hits(replay *r, br_str gaps) {
     uint32_t total = idx_probe_total(r->probes);
     BR_EACH(id, r->current) {
@@ -114,9 +120,7 @@ static bool credit_hits(replay *r, br_str gaps) {
             uint32_t probe = next + br_varint_below(&in, total - next);
             if (in.failed) return false;
             next = probe + 1;
-            /* Discovery loads every test class, and that is no use of them. */
-            bool is_load = probe >= r->probes.methods && probe < idx_first_root_probe(r->probes);
-            if (!is_load || *id != FOLD_START_UP) BR_PUSH(activity->probes, probe);
+            if (*id != FOLD_START_UP || counts_at_start_up(r, probe)) BR_PUSH(activity->probes, probe);
         }
         if (activity->probes.len > 2 * activity->probes_sorted + 4096) {
             br_ids_normalize(&activity->probes);

@@ -104,7 +104,8 @@ static void sift(fold_sharing *s, fold_batch *batch) {
         fold_class *cls = &s->classes[method->cls];
         if (method->effects->stores.len) BR_PUSH(batch->storing, *hit);
         if (s->static_sources[hit->method].len) BR_PUSH(batch->reading, *hit);
-        if ((method->member->access & CF_ACC_STATIC) || (idx_file_of(program, method)->access & CF_ACC_INTERFACE))
+        if ((method->member->access & CF_ACC_STATIC) || (idx_file_of(program, method)->access & CF_ACC_INTERFACE) ||
+            idx_method_is_finalizer(method))
             continue;
         if (!cls->constructed && !cls->used) BR_PUSH(batch->classes, (fold_class_use){.cls = method->cls});
         *(method->member->name.ptr[0] == '<' ? &cls->constructed : &cls->used) |= hit->mask;

@@ -61,9 +61,7 @@ br_str idx_state_name(idx_program *program, uint32_t state) {
 bool idx_field_holds_container(const idx_member *field) {
     br_str type = field->member->descriptor;
     /* A shared empty array is passed wherever a full one is, but has nothing to change. */
-    if ((field->member->access & CF_ACC_FINAL) && br_str_starts(type, "[") &&
-        br_str_starts(field->member->name, "EMPTY"))
-        return false;
+    if (field->is_empty_array) return false;
     return br_str_starts(type, "[") || (type.len > 1 && !idx_type_is_value(cf_type_class(type)));
 }
 

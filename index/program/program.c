@@ -1,5 +1,7 @@
 #include "index/program/program.h"
 
+#include "classfile/code.h"
+
 #include "common/hash.h"
 
 static void read_class(idx_program *program, const cf_resource *resource, br_buf *bytes) {
@@ -71,6 +73,30 @@ static void trace_lineage(idx_program *program, uint32_t id) {
     }
 }
 
+static void find_empty_arrays(idx_program *program, uint32_t id) {
+    const idx_class *cls = &program->classes.items[id];
+    uint32_t initialiser = idx_class_initialiser(program, id);
+    cf_code code;
+    if (initialiser == BR_NONE || !cf_code_parse(&code, program->methods.items[initialiser].member)) return;
+    br_ids stored = {0};
+    uint8_t last = CF_OP_NOP;
+    bool has_empty = false, has_branched = false;
+    for (cf_instruction at = {0}; cf_instruction_next(&at, &code); last = at.opcode) {
+        cf_symbol field =
+            at.opcode == CF_OP_PUTSTATIC ? cf_pool_symbol(&cls->file, cf_instruction_constant(&at)) : (cf_symbol){0};
+        for (uint32_t i = 0; br_str_starts(field.descriptor, "[") && br_str_eq(field.owner, cls->file.name) &&
+                             i < cls->file.field_count;
+             i++)
+            if (br_str_eq(cls->file.fields[i].name, field.name) && (cls->file.fields[i].access & CF_ACC_FINAL))
+                program->fields.items[cls->first_field + i].is_empty_array =
+                    br_ids_add_new(&stored, i) && has_empty && !has_branched;
+        has_empty = last == CF_OP_ICONST_0 && (at.opcode == CF_OP_NEWARRAY || at.opcode == CF_OP_ANEWARRAY);
+        /* As in `wide ? new int[9] : new int[0]`. */
+        has_branched = at.opcode != CF_OP_PUTSTATIC && (has_branched || cf_instruction_jump_count(&at));
+    }
+    free(stored.items);
+}
+
 void idx_program_load(idx_program *program) {
     br_buf bytes = {0};
     BR_EACH(resource, program->classpath.resources)
@@ -81,6 +107,7 @@ void idx_program_load(idx_program *program) {
     for (uint32_t id = 0; id < program->classes.len; id++) {
         number_members(program, id);
         trace_lineage(program, id);
+        find_empty_arrays(program, id);
     }
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
     uint32_t cls;
+    bool is_empty_array; /* a static final field that its initialiser gives one */
     const cf_member *member;
     uint64_t signature;          /* a hash of its stable name and descriptor */
     uint64_t code_print;         /* for a method, once idx_method_print has worked it out */
@@ -67,6 +68,11 @@ uint32_t idx_member_resolve(const idx_program *program, uint32_t cls, uint64_t s
 uint32_t idx_member_find(const idx_program *program, br_str name);
 
 uint64_t idx_method_print(idx_program *program, uint32_t method);
+
+/* The collector calls it at any time, on behalf of no test, and ignores what it throws. */
+static inline bool idx_method_is_finalizer(const idx_member *method) {
+    return br_str_is(method->member->name, "finalize") && br_str_is(method->member->descriptor, "()V");
+}
 
 /* Whether it is neither static, private nor a constructor. */
 bool idx_method_is_virtual(const idx_member *method);
