@@ -88,6 +88,14 @@ class Maven(TeamCase):
         self.assertEqual(project.run("mvn", "-B", "-q", "compile", env=QUICK).status, 0)
         self.assertEqual(project.selected(), set())
 
+    def test_runner_splits_too(self) -> None:
+        project, env = maven_project(JUPITER), {"XDG_CACHE_HOME": str(scratch_folder())}
+        self.succeed(build(project, env=env))
+        runs = [project.br("test", "--all", f"--shard={n}/2", env=env) for n in (1, 2)]
+        self.assertEqual([done.status for done in runs], [0, 0], runs)
+        self.assertTrue(all("8 tests: 8 run" in done.err for done in runs), runs)
+        self.assertEqual(project.selected(), set())
+
     def test_named_tests_are_split_inside_the_jvm(self) -> None:
         runs = self.run_shards(maven_project(JUPITER, OuterTest=NESTED), 2, ("-Dtest=*Test",))
         self.assert_each_ran_once(runs, EVERY_TEST | {"row"})
