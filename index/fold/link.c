@@ -3,6 +3,7 @@
 #include "classfile/frameworks.h"
 #include "common/hash.h"
 #include "index/fold/folding.h"
+#include "index/program/library_calls.h"
 
 static void need(folding *f, uint32_t from, uint32_t needed) {
     idx_graph_link(f->graph, from, needed);
@@ -25,6 +26,7 @@ static uint32_t library_node(folding *f, uint32_t root) {
     uint32_t jar = fold_jar_node(f, root);
     uint32_t library = jar == BR_NONE ? BR_NONE : fold_node(f, IDX_LIBRARY, f->graph->nodes.items[jar].name);
     need(f, library, jar);
+    need(f, library, fold_node(f, IDX_STATE, BR_S(IDX_NETWORK_DEFAULTS)));
     return library;
 }
 
@@ -71,6 +73,8 @@ static void link_method(folding *f, uint32_t node, uint32_t method) {
         need(f, node, fold_use_node(f, effects, i));
         if (effects->targets[i].state != BR_NONE)
             need(f, node, fold_node(f, IDX_STATE, idx_state_name(f->program, effects->targets[i].state)));
+        if (idx_call_may_connect(&effects->flow.items[i].reference))
+            need(f, node, fold_node(f, IDX_STATE, BR_S(IDX_NETWORK_DEFAULTS)));
         br_str implemented = effects->flow.items[i].reference.lambda.owner;
         if (implemented.len) need(f, node, fold_class_node(f, IDX_OVERRIDES, idx_class_find(f->program, implemented)));
     }

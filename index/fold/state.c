@@ -62,8 +62,8 @@ static void visit_stores(fold_sharing *s, store_visitor visit, bool with_statics
 static void ask_for_store(fold_sharing *s, uint32_t scope, const fold_hit *hit, const idx_store *store,
                           uint64_t certain) {
     fold_reach reach = reach_of(store, true);
-    /* Every test holds these, so only the code that sets them may count. */
-    if (br_str_is(s->f->graph->nodes.items[s->scopes.items[scope].node].name, IDX_JVM_DEFAULTS))
+    /* Many tests hold these, so only the code that sets them may count. */
+    if (idx_is_defaults(s->f->graph->nodes.items[s->scopes.items[scope].node].name))
         reach = (fold_reach){.parameters = reach.parameters, .without_callees = true};
     fold_ask(s, (fold_fill){scope, hit->method, certain, reach});
     fold_ask(s, (fold_fill){scope, hit->method, hit->mask & ~certain, reach_of(store, false)});

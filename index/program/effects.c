@@ -25,7 +25,10 @@ static idx_target resolve(idx_program *program, const cf_reference *reference) {
     if (target.cls != BR_NONE)
         target.member = idx_member_resolve(program, target.cls, target.signature);
     else if (idx_call_sets_jvm_default(reference))
-        target.state = foreign_state(program, BR_S(IDX_JVM_DEFAULTS));
+        target.state =
+            foreign_state(program, br_str_of(idx_call_may_connect(reference) && br_str_has(symbol.owner, "/net/")
+                                                 ? IDX_NETWORK_DEFAULTS
+                                                 : IDX_JVM_DEFAULTS));
     else if (idx_call_uses_owner_state(reference, target.library != BR_NONE))
         target.state = foreign_state(program, symbol.owner);
     return target;

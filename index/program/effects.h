@@ -10,6 +10,12 @@ enum { IDX_WRITER_EDGES = 3 };
 
 /* The foreign state that stands for the locale, the time zone and other JVM-wide defaults. */
 #define IDX_JVM_DEFAULTS "JVM-wide defaults"
+/* Likewise for the proxy, the authenticator, the trusted certificates and the like, which only connections read. */
+#define IDX_NETWORK_DEFAULTS "network defaults"
+
+static inline bool idx_is_defaults(br_str state_name) {
+    return br_str_is_any(state_name, BR_ANY(IDX_JVM_DEFAULTS, IDX_NETWORK_DEFAULTS));
+}
 
 typedef struct {
     uint32_t cls;       /* the project class that it names, or BR_NONE */

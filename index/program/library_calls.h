@@ -24,6 +24,8 @@ bool idx_call_may_hand_back(const cf_reference *call, bool is_library);
 bool idx_call_fills_lazily(const cf_reference *call);
 
 bool idx_call_sets_jvm_default(const cf_reference *call);
+/* Whether it goes into a part of the JDK that may open a connection, or tell how one would be opened. */
+bool idx_call_may_connect(const cf_reference *call);
 bool idx_call_sets_property(const cf_reference *call);
 /* Whether it uses state that its class keeps for all callers, as a library's static methods and JUnit's stores do. */
 bool idx_call_uses_owner_state(const cf_reference *call, bool is_library);

@@ -52,7 +52,7 @@ static void note_stores(search *s, const idx_effects *effects) {
             continue;
         }
         br_str name = idx_state_name(s->program, store->state);
-        if (!br_str_is(name, IDX_JVM_DEFAULTS) || !puts_back(effects, store))
+        if (!idx_is_defaults(name) || !puts_back(effects, store))
             mark(s, idx_graph_find(s->graph, IDX_STATE, name), s->root);
     }
 }

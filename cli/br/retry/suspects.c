@@ -61,8 +61,7 @@ static void weigh_method(inquiry *q, suspect *s, uint32_t method) {
     BR_EACH(store, idx_method_stores(program, method)->stores) {
         bool is_read = br_ids_contain(&q->states, store->state), is_static = idx_state_is_static(program, store->state);
         double worth = is_read ? (is_static ? CERTAIN : ON_AN_OBJECT) * (store->is_lazy ? CACHE_FILL : CERTAIN) : 0;
-        if (!is_read && store->state >= program->fields.len &&
-            br_str_is(idx_state_name(program, store->state), IDX_JVM_DEFAULTS))
+        if (!is_read && store->state >= program->fields.len && idx_is_defaults(idx_state_name(program, store->state)))
             worth = READ_BY_ALL;
         if (worth / q->runners[method] <= s->likelihood) continue;
         s->likelihood = worth / q->runners[method];
