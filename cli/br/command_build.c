@@ -111,13 +111,13 @@ int command_build(br_settings *settings, char **arguments) {
     run r = {.settings = settings, .arena = &settings->arena, .alive = -1};
     br_error err;
     unsetenv("BR_RUN");
-    if (settings->off) setenv("BR_OFF", "true", true); /* for an agent that the build attaches by itself */
     int rc = tool == TOOL_UNKNOWN ? br_fail(&err, BR_EFAIL, "%s is neither Maven nor Gradle", *arguments)
              : settings->off      ? 0
                                   : prepare(&r, &err);
     if (rc < 0 && !settings->off) console_say("%s, so any tests run in full, untracked", err.message);
     int status;
     if (rc < 0 || settings->off) {
+        setenv("BR_OFF", "true", true); /* for an agent that the build attaches, or a br that it starts, by itself */
         status = child_run(arguments);
     } else {
         const char *glue = installed_library(r.arena, tool == TOOL_MAVEN ? GLUE_JAR : GLUE_SCRIPT);

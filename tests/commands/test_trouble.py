@@ -129,6 +129,18 @@ class OtherJvms(Case):
             self.assert_ran(done, expected)
             self.assertNotRegex(done.out + done.err, "WARNING|FATAL")
 
+    def test_threads_under_load_lose_nothing(self) -> None:
+        project, crowd = unrecorded("shop.CrowdTest"), {"shop.CrowdTest#jostles"}
+        done = project.test("shop.CrowdTest", options=("-Xcheck:jni",))
+        self.assert_ran(done, crowd)
+        self.assertNotIn("warning", (done.out + done.err).lower())
+        self.assertEqual(project.selected(), set())
+        project.write("absent-777null", "")
+        self.assertEqual(project.selected(), crowd)
+        (project.root / "absent-777null").unlink()
+        project.edit_postage(breaks=True)
+        self.assertEqual(project.selected(), crowd)
+
     def test_agent_named_twice_acts_once(self) -> None:
         project = recorded()
         project.edit_postage()
