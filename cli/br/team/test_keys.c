@@ -3,8 +3,7 @@
 #include "classfile/code.h"
 
 #define TESTNG "testng/"
-/* JUnitCore wraps its classes in a suite, which 4.13 calls "classes" and 4.12 "null". */
-static const char *const JUNIT4_ROOTS[] = {"junit4/classes/", "junit4/null/", "junit4/", "[engine:junit-vintage]/"};
+static const char *const JUNIT4_ROOTS[] = {"junit4/", "[engine:junit-vintage]/"};
 
 void test_key_put_class(br_buf *out, br_str key) {
     if (br_str_starts(key, TESTNG)) {
