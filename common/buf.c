@@ -27,11 +27,11 @@ void br_buf_dispose(br_buf *buf) {
     *buf = (br_buf){0};
 }
 
-void br_buf_printf(br_buf *buf, const char *format, ...) {
+void br_buf_vprintf(br_buf *buf, const char *format, va_list given) {
     for (size_t needed = 64; br_buf_reserve(buf, needed);) {
         size_t room = buf->capacity - buf->len;
         va_list args;
-        va_start(args, format);
+        va_copy(args, given);
         int written = vsnprintf(buf->data + buf->len, room, format, args);
         va_end(args);
         if (written < 0) break;
@@ -42,6 +42,13 @@ void br_buf_printf(br_buf *buf, const char *format, ...) {
         }
     }
     buf->failed = true;
+}
+
+void br_buf_printf(br_buf *buf, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    br_buf_vprintf(buf, format, args);
+    va_end(args);
 }
 
 void br_buf_put_swapping(br_buf *buf, br_str text, char from, char to) {

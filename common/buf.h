@@ -4,6 +4,8 @@
 
 #include "common/str.h"
 
+#include <stdarg.h>
+
 typedef struct {
     char *data;
     size_t len, capacity;
@@ -14,6 +16,7 @@ typedef struct {
 bool br_buf_reserve(br_buf *buf, size_t extra);
 void br_buf_dispose(br_buf *buf);
 void br_buf_printf(br_buf *buf, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void br_buf_vprintf(br_buf *buf, const char *format, va_list given) __attribute__((format(printf, 2, 0)));
 /* Appends `text` with every `from` written as `to`. */
 void br_buf_put_swapping(br_buf *buf, br_str text, char from, char to);
 /* Unsigned LEB128. */

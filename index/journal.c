@@ -21,6 +21,10 @@ void idx_put_test_id(br_buf *out, br_str class_name, br_str method) {
     br_buf_str(out, method);
 }
 
+void idx_put_test_class(br_buf *out, br_str id) {
+    br_buf_put_swapping(out, br_str_before(id, '#'), '.', '/');
+}
+
 void idx_journal_write(br_buf *out, const idx_event *event) {
     const uint32_t numbers[] = {event->node, event->other, event->detail, event->flags};
     const br_str texts[] = {event->name, event->class_name, event->method, event->chain};

@@ -49,6 +49,8 @@ const char *idx_outcome_name(idx_outcome outcome);
 idx_outcome idx_outcome_named(br_str name);
 /* Appends pkg.Class#method, less whichever part is empty. */
 void idx_put_test_id(br_buf *out, br_str class_name, br_str method);
+/* Appends the class of such an id, as a/b/C. */
+void idx_put_test_class(br_buf *out, br_str id);
 
 typedef enum {
     IDX_READ_FILE, /* contents, or a folder's listing */

@@ -28,8 +28,8 @@ static bool is_wanted(const preview *p, br_str id) {
 
 static bool still_exists(br_task *task, const idx_node *record) {
     br_buf name = {0};
-    br_str method = record->id, cls = br_str_split(&method, '#');
-    br_buf_put_swapping(&name, cls, '.', '/');
+    br_str method = record->id;
+    idx_put_test_class(&name, br_str_split(&method, '#'));
     uint32_t declaration = idx_graph_find(&task->graph, IDX_CLASS, br_buf_view(&name));
     bool exists = declaration == BR_NONE || task->selection.verdicts[declaration].change != IDX_GONE;
     /* A failure from another index comes without its class's node. */

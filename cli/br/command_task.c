@@ -62,7 +62,8 @@ static void publish(conversation *s, json_t *report) {
 static void decline(conversation *s, const char *why) {
     const char *name =
         s->session.task.name ? s->session.task.name : br_message_get(br_buf_view(&s->message), "name").ptr;
-    const char *reason = br_arena_printf(&s->settings.arena, "%s, so all tests run untracked", why);
+    const char *reason = br_arena_printf(&s->settings.arena, "%s, so all tests run untracked%s", why,
+                                         s->settings.retries ? ", and none is rerun" : "");
     say(s, br_arena_printf(&s->settings.arena, "%s FALLBACK: %s", name, reason));
     if (s->run) publish(s, report_untracked(name, reason));
     br_message_send(STDOUT_FILENO, &s->answer);

@@ -130,17 +130,16 @@ void report_summary(report *out, const char *format, ...) {
 }
 
 void report_error(report *out, const char *format, ...) {
-    char *message = NULL;
+    br_buf message = {0};
     va_list args;
     va_start(args, format);
-    int len = vasprintf(&message, format, args);
+    br_buf_vprintf(&message, format, args);
     va_end(args);
-    if (len < 0) br_out_of_memory();
     size_t start = out->errors.len;
-    put_printable(&out->errors, br_str_of(message));
+    put_printable(&out->errors, br_buf_view(&message));
     br_buf_u1(&out->errors, '\n');
-    if (out->errors.failed) br_out_of_memory();
-    free(message);
+    if (message.failed || out->errors.failed) br_out_of_memory();
+    br_buf_dispose(&message);
     clear_progress(out);
     fprintf(stderr, "brscan: %s", br_buf_cstr(&out->errors) + start);
 }

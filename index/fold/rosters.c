@@ -80,7 +80,7 @@ static void bury_lost_tests(folding *f, const br_map *relisted) {
         idx_node *node = &f->graph->nodes.items[id];
         if (node->standing != IDX_TOMBSTONE || br_map_get(&f->activity_of, BR_KEY(id)) != BR_NONE) continue;
         f->text.len = 0;
-        br_buf_put_swapping(&f->text, br_str_before(node->id, '#'), '.', '/');
+        idx_put_test_class(&f->text, node->id);
         br_str cls = br_buf_view(&f->text);
         bool exists = idx_class_find(f->program, cls) != BR_NONE || idx_library_of(f->program, cls) != BR_NONE;
         if (!exists || (f->all_clean && br_map_get(relisted, br_str_before(cls, '$')) != BR_NONE))

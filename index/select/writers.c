@@ -3,6 +3,7 @@
  * as far as IDX_WRITER_EDGES calls into methods that have run before, and to any depth through those that have not.
  */
 #include "classfile/annotations.h"
+#include "index/journal.h"
 #include "index/program/effects.h"
 #include "index/program/library_calls.h"
 #include "index/select/select.h"
@@ -215,7 +216,7 @@ static bool links_elsewhere(const search *s, const idx_node *method) {
 /* A test that stopped short may now get further than its record does. */
 static void search_unfinished(search *s, br_str id) {
     br_buf name = {0};
-    br_buf_put_swapping(&name, br_str_split(&id, '#'), '.', '/');
+    idx_put_test_class(&name, br_str_split(&id, '#'));
     uint32_t cls = idx_class_find(s->program, br_buf_view(&name));
     br_buf_dispose(&name);
     if (cls == BR_NONE) return;

@@ -13,6 +13,8 @@ void inquest_open(inquest *opened, court *c, const trace_failure *failure) {
     for (uint32_t id = failure->node; id != BR_NONE && !opened->needs_quiet; id = c->trace->nodes.items[id].parent)
         opened->needs_quiet = c->trace->nodes.items[id].reaches_outside;
     opened->is_set_up = c->trace->nodes.items[failure->node].role == IDX_CONTAINER;
+    for (uint32_t id = failure->node; opened->is_set_up && id < c->trace->nodes.len; id++)
+        opened->is_set_up = c->trace->nodes.items[id].parent != failure->node || !c->trace->nodes.items[id].started;
     opened->never_ran = !opened->test.root.len;
     if (opened->never_ran) opened->stage = CLOSED;
 }

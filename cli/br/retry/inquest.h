@@ -23,7 +23,7 @@ typedef struct {
     subject test;
     inquest_stage stage;
     uint32_t attempts, jvms;
-    bool is_set_up; /* a container failed, not a test */
+    bool is_set_up; /* a container failed before any of its tests started */
     bool passes_alone, never_ran;
     bool needs_quiet;    /* no other trial may run beside its own */
     run_results results; /* of its last run alone */

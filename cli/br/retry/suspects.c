@@ -156,7 +156,7 @@ suspect_list suspects_of_pollution(br_task *task, const run_trace *trace, uint32
 
 static uint32_t place_of(const br_map *places, br_str root) {
     br_buf name = {0};
-    br_buf_put_swapping(&name, root, '.', '/');
+    idx_put_test_class(&name, root);
     uint32_t place = br_map_get(places, br_buf_view(&name));
     br_buf_dispose(&name);
     return place;

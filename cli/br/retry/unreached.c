@@ -17,7 +17,7 @@ static bool is_unreached(const run_trace *trace, const trace_node *test) {
 
 static uint32_t *progress_of(br_map *progress, br_str root) {
     br_buf name = {0};
-    br_buf_put_swapping(&name, root, '.', '/');
+    idx_put_test_class(&name, root);
     uint32_t *slot = br_map_slot(progress, br_buf_view(&name));
     br_buf_dispose(&name);
     return slot;
