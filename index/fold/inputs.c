@@ -189,14 +189,15 @@ static uint32_t shared_file_node(reading *r, const fold_input *input, uint32_t w
     return state;
 }
 
-/* A scratch file that a test reads, and then deletes, after starting a process. That test is opaque as it is. */
-static bool is_left_by_process(const reading *r, const fold_input *input) {
+/*
+ * A file that the tests read before they replace or delete it, and that is still theirs: one that an earlier run left
+ * in the temporary folder, or that a process has put in the build's folder for a test that is opaque as it is.
+ */
+static bool is_scratch(const reading *r, const fold_input *input) {
     const idx_world *world = r->f->world;
-    br_str rest;
-    bool is_scratch = br_path_within(NULL, input->name, world->root)
-                          ? enters_build_folder(world, input->name, &rest)
-                          : br_path_within(NULL, input->name, world->temporary);
-    return is_scratch && input->activity == r->last_to_start_process && br_map_get(&r->paths, input->name) != BR_NONE;
+    if (br_map_get(&r->paths, input->name) == BR_NONE) return false;
+    if (!br_path_within(NULL, input->name, world->root)) return br_path_within(NULL, input->name, world->temporary);
+    return input->activity == r->last_to_start_process && enters_build_folder(world, input->name, &(br_str){0});
 }
 
 static uint32_t path_node(reading *r, const fold_input *input, idx_kind kind) {
@@ -207,7 +208,7 @@ static uint32_t path_node(reading *r, const fold_input *input, idx_kind kind) {
     uint32_t writer = writes_to(r, path).writer;
     if (writer != BR_NONE) return kind == IDX_FILE ? shared_file_node(r, input, writer) : BR_NONE;
     if (is_new_path(r, path) || (place != BR_NONE && kind != IDX_FILE)) return BR_NONE;
-    if (is_left_by_process(r, input)) return BR_NONE;
+    if (is_scratch(r, input)) return BR_NONE;
     uint32_t root = cf_classpath_locate(&name, &r->f->program->classpath, path);
     if (root != BR_NONE) return class_path_node(r, input, kind, root, name);
     /* Outside the project, what a loader opens is the build tool's own. */
