@@ -81,6 +81,15 @@ static uint64_t print_resource(const idx_world *world, const cf_resource *first)
     return print;
 }
 
+static uint64_t count_modules(const idx_world *world) {
+    const cf_classpath *classpath = &world->program.classpath;
+    uint64_t count = IDX_ABSENT;
+    for (const cf_resource *r = cf_classpath_find(classpath, BR_S("module-info.class")); r;
+         r = cf_classpath_next(classpath, r))
+        count += is_project(world, r);
+    return count;
+}
+
 /* Every locale and format of a bundle: "a/b", "a/b.properties", "a/b_de.class". */
 static uint64_t print_bundle(const idx_world *world, br_str base) {
     uint64_t print = IDX_ABSENT;
@@ -131,6 +140,7 @@ static uint64_t print_everything(idx_world *world) {
 }
 
 uint64_t idx_print_class_path(idx_world *world, idx_kind kind, br_str name) {
+    if (kind == IDX_RESOURCE && br_str_is(name, IDX_ANY_MODULE)) return count_modules(world);
     if (kind == IDX_RESOURCE) return print_resource(world, cf_classpath_find(&world->program.classpath, name));
     if (kind == IDX_BUNDLE) return print_bundle(world, name);
     if (kind == IDX_CLASS_PATH) return print_everything(world);

@@ -25,6 +25,9 @@ typedef struct {
 /* The IDX_JAR that stands for all the classes of JUnit and TestNG. */
 #define IDX_FRAMEWORKS "the test framework"
 
+/* The IDX_RESOURCE that stands for whether the project has a module descriptor, whatever that holds. */
+#define IDX_ANY_MODULE "module-info.*"
+
 /* The fingerprint of an input that does not exist. */
 enum { IDX_ABSENT = 0 };
 

@@ -56,7 +56,9 @@ static void link_task(folding *f) {
     uint32_t start_up = f->activities.items[FOLD_START_UP].node;
     BR_EACH(name, f->request->task_inputs) idx_graph_link(f->graph, start_up, fold_node(f, IDX_TASK, *name));
     idx_graph_link(f->graph, start_up, fold_node(f, IDX_JAR, BR_S(IDX_FRAMEWORKS)));
-    idx_graph_link(f->graph, start_up, fold_node(f, IDX_RESOURCE, BR_S("module-info.class")));
+    /* A new descriptor may move the tests to the module path. Only there does it matter what it says. */
+    idx_graph_link(f->graph, start_up, fold_node(f, IDX_RESOURCE, BR_S(IDX_ANY_MODULE)));
+    if (f->uses_modules) idx_graph_link(f->graph, start_up, fold_node(f, IDX_RESOURCE, BR_S("module-info.class")));
     idx_graph_link(f->graph, start_up, fold_node(f, IDX_STATE, BR_S(IDX_JVM_DEFAULTS)));
     if (f->program->unreadable) idx_graph_link(f->graph, start_up, fold_node(f, IDX_CLASS_PATH, BR_S("")));
 }

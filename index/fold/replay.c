@@ -222,8 +222,8 @@ static bool play(replay *r, const idx_event *event) {
         fold_warn(f, "the tests earn no claims: %.*s", BR_FMT(event->name));
         r->is_sound = false;
         return true;
-    case IDX_FAILURE:
-    case IDX_HARNESS: return true;
+    case IDX_FAILURE: return true;
+    case IDX_HARNESS: f->uses_modules |= br_str_starts(event->name, "--"); return true;
     case IDX_END: r->has_ended = true; return true;
     }
     return false;

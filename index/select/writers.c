@@ -97,18 +97,24 @@ static void follow_use(search *s, steps *pending, const cf_reference *reference,
             follow(s, pending, idx_method_number(s->program, method), budget);
 }
 
-/* The name of a property is taken to be one of the string constants in the code that leads to its write. */
-static void mark_named_properties(search *s) {
-    BR_EACH(visited, s->visited) {
-        const idx_member *method = &s->program->methods.items[*visited];
-        const cf_class *file = idx_file_of(s->program, method);
-        cf_code code;
-        if (!cf_code_parse(&code, method->member)) continue;
-        for (cf_instruction at = {0}; cf_instruction_next(&at, &code);) {
-            br_str text = cf_pool_text(file, cf_instruction_constant(&at), CF_STRING);
-            if (text.len) mark(s, idx_graph_find(s->graph, IDX_PROPERTY, text), s->root);
-        }
+static void mark_properties_named_in(search *s, uint32_t number) {
+    const idx_member *method = &s->program->methods.items[number];
+    cf_code code;
+    if (!cf_code_parse(&code, method->member)) return;
+    for (cf_instruction at = {0}; cf_instruction_next(&at, &code);) {
+        br_str text = cf_pool_text(idx_file_of(s->program, method), cf_instruction_constant(&at), CF_STRING);
+        if (text.len) mark(s, idx_graph_find(s->graph, IDX_PROPERTY, text), s->root);
     }
+}
+
+/*
+ * A property's name is taken to be one of the string constants in the method that writes it. Says whether the name
+ * comes from elsewhere, and so may be in any of the code that leads there.
+ */
+static bool note_property_write(search *s, uint32_t method, const cf_use *use) {
+    if (!idx_call_sets_property(&use->reference)) return false;
+    mark_properties_named_in(s, method);
+    return use->reference.by_handle || !use->operand_count || use->operands[0].feeds;
 }
 
 /* Code that builds an object, and reads none of its kind from a static field, is taken to change only its own. */
@@ -130,7 +136,7 @@ static void want_read_state(search *s) {
 
 static void search_from(search *s, uint32_t root) {
     steps pending = {0};
-    bool sets_property = false;
+    bool sets_any_property = false;
     s->root = root;
     s->reads.len = s->built.len = s->reached.len = s->changed_fields.len = s->visited.len = 0;
     BR_PUSH(pending, (step){root, IDX_WRITER_EDGES});
@@ -142,11 +148,12 @@ static void search_from(search *s, uint32_t root) {
         const idx_effects *effects = idx_method_stores(s->program, next.method);
         note_stores(s, effects);
         for (uint32_t i = 0; i < effects->flow.len; i++) {
-            sets_property |= idx_call_sets_property(&effects->flow.items[i].reference);
+            sets_any_property |= note_property_write(s, next.method, &effects->flow.items[i]);
             follow_use(s, &pending, &effects->flow.items[i].reference, &effects->targets[i], next.budget);
         }
     }
-    if (sets_property) mark_named_properties(s);
+    BR_EACH(visited, s->visited)
+        if (sets_any_property) mark_properties_named_in(s, *visited);
     BR_EACH(field, s->changed_fields)
         if (!s->writer_of[*field] && !changes_own_object(s, *field)) s->writer_of[*field] = root + 1;
     BR_EACH(visited, s->visited) s->budget_seen[*visited] = 0;
