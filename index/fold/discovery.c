@@ -2,6 +2,7 @@
  * Frameworks run some of a test class's code before any test starts: parameter factories, TestNG's constructors, a
  * spec's body. What a class's own methods reach there counts for that class; the rest counts for all.
  */
+#include "classfile/frameworks.h"
 #include "index/fold/batch.h"
 
 typedef struct {
@@ -41,14 +42,32 @@ static uint32_t split_off(splitter *s, uint32_t cls) {
     return id;
 }
 
+/* The probes of the jars that claimed methods refer to. Those methods need them, and so take them along. */
+static br_ids list_claimed_jars(const splitter *s) {
+    idx_program *program = s->walker.f->program;
+    br_ids jars = {0};
+    BR_EACH(hit, s->walker.batch->hits) {
+        const idx_effects *effects = s->is_claimed[hit->method] ? idx_method_effects(program, hit->method) : NULL;
+        for (uint32_t i = 0; effects && i < effects->flow.len; i++)
+            if (effects->targets[i].library != BR_NONE &&
+                !cf_is_framework_class(effects->flow.items[i].reference.target.owner))
+                BR_PUSH(jars, idx_first_root_probe(idx_program_probes(program)) + effects->targets[i].library);
+    }
+    br_ids_normalize(&jars);
+    return jars;
+}
+
 static void keep_the_rest(splitter *s) {
     fold_walker *walker = &s->walker;
     BR_EACH(hit, walker->batch->hits)
         if (!s->is_claimed[hit->method]) fold_walk(walker, hit->method, 1);
     fold_activity *source = &walker->f->activities.items[s->source];
     uint32_t kept = 0;
+    br_ids jars = list_claimed_jars(s);
     BR_EACH(probe, source->probes)
-        if (*probe >= walker->f->program->methods.len || walker->reached[*probe]) source->probes.items[kept++] = *probe;
+        if (*probe < walker->f->program->methods.len ? walker->reached[*probe] : !br_ids_contain(&jars, *probe))
+            source->probes.items[kept++] = *probe;
+    free(jars.items);
     source->probes.len = kept;
     kept = 0;
     BR_EACH(read, source->reads)
