@@ -35,7 +35,7 @@ static bool is_alone(const inquest *i) {
     return i->stage == ALONE || i->stage == ALONE_AGAIN;
 }
 
-void inquest_plan_trial(const inquest *i, run_job *trial) {
+void inquest_plan_trial(const inquest *i, const court *c, run_job *trial) {
     /* A test passes thanks to another only if the build would run them in that order too. */
     subject_order order = is_alone(i) || i->passes_alone ? AS_GIVEN : AS_BUILT;
     suspect_list line =
@@ -45,6 +45,8 @@ void inquest_plan_trial(const inquest *i, run_job *trial) {
     if (has_later_test) job_order(trial, i->test.framework, false);
     bool watches_all_rows = strcmp(i->test.framework, FRAMEWORK_TESTNG) == 0;
     br_message_add(subject_add(trial, &i->test, order), "watch", watches_all_rows ? i->test.address : i->test.exact);
+    trial->micros = i->failure->ended_jvm ? JOB_LONG_MICROS : c->trace->nodes.items[i->failure->node].micros;
+    BR_EACH(s, line) trial->micros += s->micros;
     free(line.items);
 }
 

@@ -38,8 +38,8 @@ typedef struct {
 } inquest;
 
 void inquest_open(inquest *opened, court *c, const trace_failure *failure);
-/* Fills in the next trial, unless the inquest is closed. */
-void inquest_plan_trial(const inquest *i, run_job *trial);
+/* Fills in the next trial of an open inquest. */
+void inquest_plan_trial(const inquest *i, const court *c, run_job *trial);
 void inquest_hear(inquest *i, court *c, run_job *trial);
 /* The test that the verdict names, or NULL. */
 const suspect *inquest_culprit(const inquest *i);

@@ -27,7 +27,7 @@ static uint32_t hold_trials(retry *r, court *c, bool quietly, br_error *err) {
     for (uint32_t id = 0; id < r->inquests.len; id++) {
         const inquest *i = &r->inquests.items[id];
         if (i->stage == CLOSED || i->needs_quiet != quietly) continue;
-        inquest_plan_trial(i, jobs_add(&trials));
+        inquest_plan_trial(i, c, jobs_add(&trials));
         BR_PUSH(owners, id);
     }
     uint32_t chosen = r->session->task.settings->forks, held = trials.len;
@@ -73,6 +73,7 @@ static bool run_dependents(retry *r, br_error *err) {
         if (node->role != IDX_TEST || node->outcome != IDX_ABORTED || !br_str_starts(node->key, "testng/")) continue;
         subject skipped = subject_of_node(&r->session->task.arena, &r->trace, id);
         subject_add(jobs.len ? jobs.items : jobs_add(&jobs), &skipped, AS_BUILT);
+        jobs.items[0].micros = JOB_LONG_MICROS;
     }
     bool has_passed = pool_run(r->pool, &jobs, err) == 0;
     BR_EACH(job, jobs)

@@ -88,6 +88,7 @@ bool retry_run_unreached(retry *r, br_error *err) {
     leave_out_failures(r, &progress, &excepted, &reported);
     queue_classes(&jobs, r, &progress, br_buf_view(&excepted));
     if (jobs.len) console_say("retry: running the tests that a dead JVM never reached");
+    BR_EACH(job, jobs) job->micros = JOB_LONG_MICROS;
     r->pool->resumes = true;
     r->pool->isolation = JVM_PER_ORDER;
     r->pool->forks = launch_forks(launch);

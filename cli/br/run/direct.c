@@ -13,9 +13,6 @@
 
 #include <unistd.h>
 
-/* Below this, the JVM's optimising compiler takes more time than it saves. */
-enum { SHORT_RUN_MICROS = 5 * 1000 * 1000 };
-
 typedef struct {
     direct_run *run;
     br_buf launch;
@@ -90,10 +87,7 @@ static int plan(task_run *t, br_error *err) {
     int rc = session_plan(session, err);
     if (rc < 0) return rc;
     console_say("%s", session_headline(session));
-    uint64_t expected = session->task.names_tests || session->has_nothing_to_run
-                            ? UINT64_MAX
-                            : queue_offered(&t->jobs, session, &t->pool);
-    t->pool.recipe.is_short_lived = expected < SHORT_RUN_MICROS;
+    if (!session->task.names_tests && !session->has_nothing_to_run) queue_offered(&t->jobs, session, &t->pool);
     session_begin(session);
     return 0;
 }

@@ -16,6 +16,9 @@
 /* The kernel takes no longer argument than 128 KiB. */
 enum { LONGEST_CLASS_PATH = 120 << 10, MOST_KEPT_OUTPUT = 64 << 10, FIRST_FREE_FD = 10 };
 
+/* Below this, the JVM's optimising compiler takes more time than it saves. */
+enum { SHORT_RUN_MICROS = 5 * 1000 * 1000 };
+
 typedef struct {
     const fork_recipe *recipe;
     uint32_t number;
@@ -51,7 +54,6 @@ static void add_variables(builder *b) {
 static void add_options(builder *b) {
     br_str launch = b->recipe->launch, option;
     if (b->recipe->agent) BR_PUSH(b->arguments, (char *)b->recipe->agent);
-    if (b->recipe->is_short_lived) BR_PUSH(b->arguments, "-XX:TieredStopAtLevel=1");
     if (br_str_is(launch_setting(launch, "enableAssertions"), "true")) BR_PUSH(b->arguments, "-ea");
     for (br_str rest = launch; br_message_next(&option, &rest, "jvm-option");)
         /* A debugger would make the JVM wait, and `true` is Surefire's word for one. */
@@ -143,9 +145,10 @@ static int spawn(run_fork *started, builder *b, br_error *err) {
     return rc;
 }
 
-int fork_start(run_fork *started, const fork_recipe *recipe, uint32_t number, br_error *err) {
+int fork_start(run_fork *started, const fork_recipe *recipe, uint32_t number, uint64_t micros, br_error *err) {
     builder b = {.recipe = recipe, .number = number};
     BR_PUSH(b.arguments, (char *)br_message_get(recipe->launch, "java").ptr);
+    if (micros < SHORT_RUN_MICROS) BR_PUSH(b.arguments, "-XX:TieredStopAtLevel=1");
     add_options(&b);
     int rc = add_class_path(&b, err);
     BR_PUSH(b.arguments, "blastradius.Boot");

@@ -10,9 +10,8 @@
 
 typedef struct {
     br_str launch;
-    const char *folder;  /* private, for the output */
-    const char *agent;   /* the option, or NULL */
-    bool is_short_lived; /* so compiling quickly pays more than compiling well */
+    const char *folder; /* private, for the output */
+    const char *agent;  /* the option, or NULL */
 } fork_recipe;
 
 typedef struct {
@@ -21,8 +20,8 @@ typedef struct {
     int output; /* the file behind its stdout and stderr */
 } run_fork;
 
-/* `number` counts from 1, and differs among forks that run at once. */
-int fork_start(run_fork *started, const fork_recipe *recipe, uint32_t number, br_error *err);
+/* `number` counts from 1, and differs among forks that run at once. `micros` is how long its tests should take. */
+int fork_start(run_fork *started, const fork_recipe *recipe, uint32_t number, uint64_t micros, br_error *err);
 bool fork_has_exited(const run_fork *running);
 uint64_t fork_output_size(const run_fork *running);
 /* What it wrote between two sizes, or the end of that. */

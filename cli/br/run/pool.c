@@ -192,12 +192,20 @@ static void look_after(server *v, slot *s, bool has_spoken, bool has_exited) {
         bury(v, s, br_arena_printf(arena, "it flooded its output with more than %d MiB", MOST_OUTPUT_MIB));
 }
 
+static uint64_t expected_micros(const server *v, const slot *s) {
+    uint64_t queued = 0;
+    for (uint32_t next = v->next_job; v->pool->isolation == SHARE_JVMS && next < v->jobs->len; next++)
+        queued += v->jobs->items[next].micros;
+    return s->job->micros + queued / v->slots.len;
+}
+
 /* Says whether any fork is left. */
 static bool fill_slots(server *v) {
     bool is_busy = false, is_alive = false;
     BR_EACH(s, v->slots) {
         if (s->state == VACANT && !v->stops && take_job(v, s)) {
-            v->rc = fork_start(&s->fork, &v->pool->recipe, (uint32_t)(s - v->slots.items) + 1, v->err);
+            v->rc = fork_start(&s->fork, &v->pool->recipe, (uint32_t)(s - v->slots.items) + 1, expected_micros(v, s),
+                               v->err);
             v->stops = v->rc < 0;
             s->state = v->stops ? VACANT : STARTING;
             s->last_heard = br_now_micros();

@@ -8,9 +8,13 @@
 /* Its orders run one after another, and in one JVM unless the pool says otherwise. */
 typedef struct {
     BR_VEC(br_buf) orders; /* messages, less `order=run` */
+    uint64_t micros;       /* what its tests took before */
     run_results results;
     bool is_complete; /* every test that the orders select has a result */
 } run_job;
+
+/* For a job whose time is unknown. */
+enum { JOB_LONG_MICROS = INT32_MAX };
 
 typedef BR_VEC(run_job) run_jobs;
 

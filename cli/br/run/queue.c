@@ -42,10 +42,11 @@ void queue_update_candidates(br_task *task, br_str launch) {
 }
 
 /* One order for all is how the build runs them, and lets a framework keep what it shares among classes. */
-static br_buf *add_class(run_jobs *jobs, const run_pool *pool, br_str class_name, bool follows_last) {
+static br_buf *add_class(run_jobs *jobs, const run_pool *pool, br_str class_name, uint64_t micros, bool follows_last) {
     const char *framework = br_message_get(pool->recipe.launch, "framework").ptr;
     bool is_one_run = pool->isolation == SHARE_JVMS && (pool->forks == 1 || strcmp(framework, FRAMEWORK_TESTNG) == 0);
     run_job *job = jobs->len && (follows_last || is_one_run) ? &jobs->items[jobs->len - 1] : jobs_add(jobs);
+    job->micros += micros;
     br_buf *order = job_order(job, framework, pool->isolation == SHARE_JVMS);
     launch_add_class(order, "select", class_name);
     return order;
@@ -86,7 +87,7 @@ void queue_named(run_jobs *jobs, bool *matched, br_task *task, const run_pool *p
             if (fields[i].len && !before) BR_PUSH(named, i);
         }
     BR_EACH(i, named) {
-        br_buf_str(add_class(jobs, pool, candidates->items[*i], false), br_buf_view(&fields[*i]));
+        br_buf_str(add_class(jobs, pool, candidates->items[*i], JOB_LONG_MICROS, false), br_buf_view(&fields[*i]));
         br_buf_dispose(&fields[*i]);
     }
     free(fields);
@@ -124,14 +125,13 @@ static uint32_t distance_of(const idx_selection *selection, uint32_t record) {
 }
 
 /* Gives each record, and each piece of state that a record sets up, the place of a class that it belongs with. */
-static uint32_t *weigh_classes(entry *entries, const br_task *task, br_strs classes, bool *is_all_known) {
+static uint32_t *weigh_classes(entry *entries, const br_task *task, br_strs classes) {
     const idx_graph *graph = &task->graph;
     uint32_t *places = br_alloc(graph->nodes.len, sizeof *places);
     memset(places, 0xFF, graph->nodes.len * sizeof *places);
     for (uint32_t place = 0; place < classes.len; place++) {
         uint32_t roster = idx_graph_find(graph, IDX_ROSTER, classes.items[place]);
         entries[place] = (entry){place, place, roster < task->selection.count ? BR_NONE : 1, 0, false};
-        *is_all_known &= roster < task->selection.count;
         if (roster >= task->selection.count) continue;
         BR_EACH(test, graph->nodes.items[roster].links) {
             if (task->mode == MODE_SELECT && task->selection.verdicts[*test].decision == IDX_SKIP) continue;
@@ -176,7 +176,7 @@ static int sooner_first(const void *a, const void *b, void *context) {
     return 0;
 }
 
-static uint64_t sum_up_jobs(entry *entries, uint32_t count, uint32_t forks) {
+static void sum_up_jobs(entry *entries, uint32_t count, uint32_t forks) {
     uint64_t total = 0;
     for (uint32_t place = 0; place < count; place++) {
         entry *e = &entries[place], *leader = &entries[e->leader = leader_of(entries, place)];
@@ -187,28 +187,26 @@ static uint64_t sum_up_jobs(entry *entries, uint32_t count, uint32_t forks) {
     }
     for (uint32_t place = 0; place < count; place++)
         entries[place].is_long = forks > 1 && entries[place].micros > total / forks / LONG_PART;
-    return total;
 }
 
-uint64_t queue_offered(run_jobs *jobs, const br_session *session, const run_pool *pool) {
+void queue_offered(run_jobs *jobs, const br_session *session, const run_pool *pool) {
     const br_task *task = &session->task;
     br_strs classes = {0};
     BR_EACH(candidate, session->offered) BR_PUSH(classes, *candidate);
     launch_sort_classes(&classes, pool->recipe.launch);
     entry *entries = br_alloc(classes.len, sizeof *entries), *sorted = br_alloc(classes.len, sizeof *sorted);
-    bool is_all_known = true;
-    uint32_t *places = weigh_classes(entries, task, classes, &is_all_known);
+    uint32_t *places = weigh_classes(entries, task, classes);
     join_companions(entries, &task->graph, places);
     bool is_one_job = pool->isolation == SHARE_JVMS && needs_build_order(task);
     for (uint32_t place = 1; is_one_job && place < classes.len; place++) join(entries, 0, place);
-    uint64_t total = sum_up_jobs(entries, classes.len, pool->forks);
+    sum_up_jobs(entries, classes.len, pool->forks);
     memcpy(sorted, entries, classes.len * sizeof *sorted);
     qsort_r(sorted, classes.len, sizeof *sorted, sooner_first, entries);
     for (uint32_t i = 0; i < classes.len; i++)
-        add_class(jobs, pool, classes.items[sorted[i].place], sorted[i].place != sorted[i].leader);
+        add_class(jobs, pool, classes.items[sorted[i].place],
+                  sorted[i].place == sorted[i].leader ? sorted[i].micros : 0, sorted[i].place != sorted[i].leader);
     free(places);
     free(entries);
     free(sorted);
     free(classes.items);
-    return is_all_known ? total : UINT64_MAX;
 }

@@ -9,7 +9,7 @@
 void queue_update_candidates(br_task *task, br_str launch);
 /* The tests that the globs name, in that order. Sets `matched[i]` if glob i names any. */
 void queue_named(run_jobs *jobs, bool *matched, br_task *task, const run_pool *pool, br_strs globs);
-/* After the plan: all that it offers. Gives the time that the index expects, or UINT64_MAX. */
-uint64_t queue_offered(run_jobs *jobs, const br_session *session, const run_pool *pool);
+/* After the plan: all that it offers. */
+void queue_offered(run_jobs *jobs, const br_session *session, const run_pool *pool);
 
 #endif
