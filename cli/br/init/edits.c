@@ -35,7 +35,8 @@ static void add_edit(init_plan *plan, const char *path, br_str before, br_str af
 
 static br_str spliced(init_plan *plan, br_str text, size_t place, size_t dropped, const char *inserted) {
     br_buf joined = {0};
-    if (text.ptr) br_buf_str(&joined, br_str_head(text, place));
+    if (!text.ptr) text = BR_S("");
+    br_buf_str(&joined, br_str_head(text, place));
     br_buf_puts(&joined, inserted);
     br_buf_str(&joined, br_str_from(text, place + dropped));
     if (joined.failed) br_out_of_memory();
