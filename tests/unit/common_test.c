@@ -1,4 +1,5 @@
 #include "common/file.h"
+#include "common/hash.h"
 #include "common/map.h"
 #include "common/message.h"
 #include "common/percent.h"
@@ -20,6 +21,23 @@ UNIT_TEST(varints_come_back_and_cut_ones_fail) {
             br_buf_dispose(&bytes);
         }
     }
+}
+
+UNIT_TEST(near_seeds_and_near_texts_do_not_collide) {
+    br_map seen = {0};
+    unsigned collisions = 0;
+    for (size_t len = 1; len <= 8; len++)
+        for (uint64_t seed = 0; seed < 1024; seed += 8)
+            for (unsigned letter = 0; letter < 64; letter++) {
+                char text[] = "([?)J...";
+                text[letter % 2 ? len - 1 : len / 2] = (char)('0' + letter);
+                uint64_t hash = br_hash(seed + (len << 20), (br_str){text, len});
+                uint32_t *slot = br_map_slot(&seen, BR_KEY(hash));
+                collisions += *slot != BR_NONE && *slot != seed;
+                *slot = (uint32_t)seed;
+            }
+    CU_ASSERT_EQUAL(collisions, 0);
+    br_map_dispose(&seen);
 }
 
 UNIT_TEST(map_and_sorted_ids_agree_with_a_table) {

@@ -91,8 +91,10 @@ final class TestExecution {
     private void skipQuietly() throws ReflectiveOperationException {
         mojo.set("skip", true);
         mojo.silence("log");
-        mojo.silence("logger");
-        mojo.setIfPresent("consoleLogger", null); // made from `logger` when next needed
+        Object console = mojo.get("consoleLogger");
+        if (console == null) return;
+        new Reflected(console).silence("logger");
+        new Reflected(console).silence("plexusLogger");
     }
 
     private static boolean blamesFork(Throwable failure) {
