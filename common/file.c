@@ -78,9 +78,3 @@ bool br_path_within(br_str *rest, br_str path, br_str folder) {
     if (rest) *rest = br_str_from(path, folder.len + 1);
     return true;
 }
-
-uint64_t br_now_micros(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-}

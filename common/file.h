@@ -5,8 +5,6 @@
 #include "common/buf.h"
 #include "common/error.h"
 
-#include <time.h>
-
 /* Appends the file to `out`. BR_EABSENT if there is none. */
 int br_file_read(br_buf *out, const char *path, br_error *err);
 /* Writes through a temporary file and a rename, so that readers see all of it or none. */
@@ -16,10 +14,5 @@ bool br_fd_write(int fd, br_str bytes);
 void br_path_resolve(br_buf *out, br_str base, br_str path);
 /* Whether `path` is `folder` or lies below it. If so, `rest` (unless NULL) is what follows the folder's slash. */
 bool br_path_within(br_str *rest, br_str path, br_str folder);
-uint64_t br_now_micros(void);
-
-static inline bool br_time_is_later(struct timespec a, struct timespec b) {
-    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
 
 #endif

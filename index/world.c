@@ -1,6 +1,7 @@
 #include "index/world.h"
 
 #include "common/file.h"
+#include "common/host.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>

@@ -1,5 +1,6 @@
 /* The journal's file, and the lock that orders its events. */
 #include "common/file.h"
+#include "common/host.h"
 #include "jvmti/recorder.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "jvmti/recorder.h"
 
-#include "common/file.h"
 #include "common/hash.h"
+#include "common/host.h"
 #include "jvmti/planner.h"
 #include "jvmti/probes.h"
 #include "jvmti/table.h"

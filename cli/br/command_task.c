@@ -7,6 +7,7 @@
 #include "cli/br/session.h"
 #include "cli/br/spec.h"
 #include "common/file.h"
+#include "common/host.h"
 #include "common/message.h"
 #include "index/program/effects.h"
 
@@ -216,7 +217,7 @@ int command_task(char **arguments) {
         s.alive = open(br_arena_printf(&s.settings.arena, "%s/" RUN_ALIVE, s.run), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (s.alive >= 0) flock(s.alive, LOCK_SH);
     if (receive(&s)) run(&s);
-    path_remove_scratch(s.session.folder);
+    session_remove_folder(&s.session); /* before the answer, since the build may then end */
     br_message_send(STDOUT_FILENO, &s.answer);
     close(s.alive);
     session_dispose(&s.session);

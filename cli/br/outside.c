@@ -3,8 +3,8 @@
 #include "cli/br/project.h"
 #include "cli/br/spec.h"
 #include "cli/br/task.h"
-#include "common/file.h"
 #include "common/hash.h"
+#include "common/host.h"
 #include "common/message.h"
 
 #include <sys/utsname.h>

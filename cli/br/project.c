@@ -33,6 +33,12 @@ const char *path_temporary(br_arena *arena) {
     return path_real(arena, BR_S("."), br_str_of(chosen && access(chosen, W_OK) == 0 ? chosen : "/tmp"));
 }
 
+const char *path_cached(br_arena *arena, const char *name) {
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (cache && *cache == '/') return br_arena_printf(arena, "%s/blastradius/%s", cache, name);
+    return home && *home == '/' ? br_arena_printf(arena, "%s/.cache/blastradius/%s", home, name) : NULL;
+}
+
 const char *path_find_upwards(br_arena *arena, const char *start, const char *top, const char *name) {
     for (br_str folder = br_str_of(start); folder.len; folder = br_str_before_last(folder, '/')) {
         if (access(br_arena_printf(arena, "%.*s/%s", BR_FMT(folder), name), F_OK) == 0)
@@ -68,6 +74,19 @@ void path_walk(const char *folder, walk_step (*visit)(const char *path, const st
     fts_close(tree);
 }
 
+int path_make_folder(const char *path, mode_t mode, br_error *err) {
+    if (mkdir(path, mode) == 0 || errno == EEXIST) return 0;
+    int cause = errno;
+    br_buf parent = {0};
+    br_buf_str(&parent, br_str_before_last(br_str_of(path), '/'));
+    int rc = cause == ENOENT && parent.len ? path_make_folder(br_buf_cstr(&parent), mode, err)
+                                           : br_fail(err, BR_EFAIL, "cannot create %s: %s", path, strerror(cause));
+    br_buf_dispose(&parent);
+    if (rc == 0 && mkdir(path, mode) != 0 && errno != EEXIST)
+        rc = br_fail(err, BR_EFAIL, "cannot create %s: %s", path, strerror(errno));
+    return rc;
+}
+
 const char *path_make_scratch(br_arena *arena, const char *parent, const char *stem) {
     return mkdtemp(br_arena_printf(arena, "%s/%s-XXXXXX", parent, stem));
 }
@@ -97,12 +116,9 @@ const char *project_folder(br_arena *arena, const char *root, const char *part) 
 }
 
 int project_create_folders(br_arena *arena, const char *root, br_error *err) {
-    static const char *const PARTS[] = {"", PROJECT_INDEXES, PROJECT_LOCAL};
-    for (size_t i = 0; i < BR_COUNT(PARTS); i++) {
-        const char *folder = project_folder(arena, root, PARTS[i]);
-        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-            return br_fail(err, BR_EFAIL, "cannot create %s: %s", folder, strerror(errno));
-    }
+    int rc = path_make_folder(project_folder(arena, root, PROJECT_INDEXES), ORDINARY_FOLDER, err);
+    if (rc == 0) rc = path_make_folder(project_folder(arena, root, PROJECT_LOCAL), ORDINARY_FOLDER, err);
+    if (rc < 0) return rc;
     const char *ignore = project_folder(arena, root, ".gitignore");
     struct stat status;
     return stat(ignore, &status) == 0 && status.st_size ? 0 : br_file_replace(ignore, BR_S("*\n"), err);

@@ -151,15 +151,13 @@ static br_str reason_for(const br_report *report, const idx_node *record, bool r
 }
 
 void report_add_record(br_report *report, const idx_node *record, bool runs, idx_outcome outcome) {
-    static const char *const OUTCOMES[] = {
-        [IDX_DISABLED] = "disabled", [IDX_PASSED] = "passed", [IDX_ABORTED] = "aborted", [IDX_FAILED] = "failed"};
     if (!runs && shard_leaves_test(report->task, record->name)) return;
     json_t *row = add_row(report, record->id, runs, reason_for(report, record, runs), record->executions);
     uint32_t known = br_map_get(&report->reasons_by_key, record->name);
     if (runs && known != BR_NONE && report->changes.items[known >> 1].len && !json_object_get(row, "change"))
         json_object_set_new(row, "change", report_string(report->changes.items[known >> 1]));
     if (!runs) add_number(report->json, "skipped_us", record->micros);
-    if (outcome == IDX_NO_OUTCOME || strcmp(report_text(row, "outcome"), OUTCOMES[IDX_FAILED]) == 0) return;
-    json_object_set_new(row, "outcome", json_string(OUTCOMES[outcome]));
+    if (outcome == IDX_NO_OUTCOME || strcmp(report_text(row, "outcome"), idx_outcome_name(IDX_FAILED)) == 0) return;
+    json_object_set_new(row, "outcome", json_string(idx_outcome_name(outcome)));
     add_number(report->json, "failed", outcome == IDX_FAILED);
 }

@@ -298,8 +298,13 @@ void session_pair(br_session *s, br_str test, br_str needed) {
     close(lock);
 }
 
-void session_dispose(br_session *s) {
+void session_remove_folder(br_session *s) {
     path_remove_scratch(s->folder);
+    s->folder = NULL;
+}
+
+void session_dispose(br_session *s) {
+    session_remove_folder(s);
     free(s->offered.items);
     free(s->excluded.items);
     free(s->left_out.items);

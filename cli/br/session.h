@@ -37,6 +37,7 @@ void session_free_journals(br_strs *journals);
 void session_fold(br_session *s, br_strs journals, idx_task_verdict verdict);
 /* After the fold: from now on the tests with these keys are selected together. */
 void session_pair(br_session *s, br_str test, br_str needed);
+void session_remove_folder(br_session *s);
 void session_dispose(br_session *s);
 
 #endif

@@ -5,6 +5,7 @@
 #include "cli/br/project.h"
 #include "cli/br/spec.h"
 #include "common/file.h"
+#include "common/host.h"
 #include "common/message.h"
 
 #include <unistd.h>

@@ -1,10 +1,10 @@
 #include "cli/brscan/options.h"
 
 #include "classfile/class.h"
+#include "common/host.h"
 
 #include <getopt.h>
 #include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -65,15 +65,9 @@ static int apply(options *out, int flag, br_error *err) {
     return 0;
 }
 
-static unsigned count_cores(void) {
-    cpu_set_t cores;
-    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MOST_JOBS;
-    return count < MOST_JOBS ? (unsigned)count : MOST_JOBS;
-}
-
 int options_parse(options *out, int argc, char **argv, br_error *err) {
     *out = (options){.format = isatty(STDOUT_FILENO) ? FORMAT_TEXT : FORMAT_TSV,
-                     .jobs = count_cores(),
+                     .jobs = br_processors() < MOST_JOBS ? br_processors() : MOST_JOBS,
                      .release = CF_NEWEST_MAJOR - MAJOR_OF_RELEASE_0,
                      .max_edges = UINT_MAX};
     const char *command = argv[0];

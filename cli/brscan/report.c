@@ -1,7 +1,7 @@
 #include "cli/brscan/report.h"
 
 #include "cli/brscan/printable.h"
-#include "common/file.h"
+#include "common/host.h"
 #include "common/memory.h"
 
 #include <errno.h>

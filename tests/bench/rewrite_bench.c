@@ -1,6 +1,6 @@
 /* Prints the bytes a second at which the classes of some jars, held in memory, are parsed and given entry probes. */
 #include "classfile/archive.h"
-#include "common/file.h"
+#include "common/host.h"
 #include "common/memory.h"
 #include "tests/verify/patches.h"
 

@@ -20,9 +20,8 @@ METHODS = {"exits", "fillsMemory", "floods", "hangs", "isOnItsOwn", "needsToken"
 def built() -> Project:
     project = Project(DEMO)
     shutil.copy(Path(__file__).parent / "forks" / "ForkTest.java", project.root / "src/test/java/shop")
-    done = project.br(
-        *MAVEN, "-Dmaven.compiler.release=11", "-DargLine=-Xmx64m", "-Dshop.token=quince", env=QUICK | CACHE
-    )
+    secrets = ["-Dshop.token=quince", "-Dshop.db=jdbc:h2:mem;PASSWORD=quince", "-Dshop.url=ftp://me:quince@shop.test/"]
+    done = project.br(*MAVEN, "-Dmaven.compiler.release=11", "-DargLine=-Xmx64m", *secrets, env=QUICK | CACHE)
     assert done.status == 0, done
     return project
 

@@ -5,25 +5,13 @@
 #include "common/cursor.h"
 #include "common/file.h"
 #include "common/hash.h"
+#include "common/host.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
-
-int snapshot_make_folder(const char *path, br_error *err) {
-    if (mkdir(path, S_IRWXU) == 0 || errno == EEXIST) return 0;
-    int cause = errno;
-    br_buf parent = {0};
-    br_buf_str(&parent, br_str_before_last(br_str_of(path), '/'));
-    int rc = cause == ENOENT && parent.len ? snapshot_make_folder(br_buf_cstr(&parent), err)
-                                           : br_fail(err, BR_EFAIL, "cannot create %s: %s", path, strerror(cause));
-    br_buf_dispose(&parent);
-    if (rc == 0 && mkdir(path, S_IRWXU) != 0)
-        rc = br_fail(err, BR_EFAIL, "cannot create %s: %s", path, strerror(errno));
-    return rc;
-}
 
 static const char *object_path(br_arena *arena, const replay *r, uint64_t hash) {
     return br_arena_printf(arena, "%s/objects/%016" PRIx64, r->folder, hash);
@@ -49,10 +37,7 @@ static bool read_entry(br_buf *out, const char *path, mode_t mode) {
 
 static walk_step save_entry(const char *path, const struct stat *status, void *context) {
     saving *s = context;
-    struct timespec changed = status->st_ctim;
-    if (s->rc < 0 || changed.tv_sec < s->since.tv_sec ||
-        (changed.tv_sec == s->since.tv_sec && changed.tv_nsec < s->since.tv_nsec))
-        return WALK_ON;
+    if (s->rc < 0 || br_time_is_later(s->since, status->st_ctim)) return WALK_ON;
     s->contents.len = 0;
     if (!read_entry(&s->contents, path, status->st_mode)) return WALK_ON; /* a test may leave such a file behind */
     uint64_t hash = br_hash(0, br_buf_view(&s->contents));
@@ -70,7 +55,7 @@ static walk_step save_entry(const char *path, const struct stat *status, void *c
 
 int snapshot_save(replay *r, const char *list, const char *folder, struct timespec since, br_error *err) {
     saving s = {.r = r, .prefix = strlen(folder), .since = since, .err = err};
-    s.rc = snapshot_make_folder(replay_path(r, r->folder, "objects"), err);
+    s.rc = path_make_folder(replay_path(r, r->folder, "objects"), PRIVATE_FOLDER, err);
     path_walk(folder, save_entry, &s);
     br_buf_u8(&s.list, br_hash(0, br_buf_view(&s.list)));
     if (s.list.failed || s.contents.failed) br_out_of_memory();
@@ -82,7 +67,7 @@ int snapshot_save(replay *r, const char *list, const char *folder, struct timesp
 }
 
 static int restore_folder(const char *path, mode_t mode, br_error *err) {
-    int rc = snapshot_make_folder(path, err);
+    int rc = path_make_folder(path, PRIVATE_FOLDER, err);
     chmod(path, (mode & ALLPERMS) | S_IRWXU);
     return rc;
 }
@@ -110,7 +95,7 @@ int snapshot_restore(replay *r, const char *list, const char *folder, bool keeps
     br_str rows = br_take(&whole, file.len - sizeof(uint64_t));
     if (rc == 0 && (br_u8(&whole) != br_hash(0, rows) || whole.failed))
         rc = br_fail(err, BR_EFAIL, "%s is damaged", list);
-    if (rc == 0) rc = snapshot_make_folder(folder, err);
+    if (rc == 0) rc = path_make_folder(folder, PRIVATE_FOLDER, err);
     for (br_cursor in = br_cursor_on(rows); rc == 0 && in.left;) {
         br_str name = br_counted(&in);
         const char *path = br_arena_printf(&arena, "%s%.*s", folder, BR_FMT(name));

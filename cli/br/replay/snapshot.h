@@ -6,8 +6,6 @@
 
 #include <time.h>
 
-/* With its parents, and private: builds' logs and launches may hold secrets. */
-int snapshot_make_folder(const char *path, br_error *err);
 /* Writes a snapshot of what has changed in `folder` from `since` on, to the file `list`. */
 int snapshot_save(replay *r, const char *list, const char *folder, struct timespec since, br_error *err);
 /* Adds its files to `folder`. Unless it `keeps_times`, they are as new as if they had just been built. */

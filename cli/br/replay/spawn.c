@@ -5,6 +5,7 @@
 #include "cli/br/project.h"
 #include "cli/br/report.h"
 #include "common/file.h"
+#include "common/host.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -39,7 +39,7 @@ const char *stage_settings_text(replay *r) {
 
 int stage_sources(replay *r, const replay_commit *commit, br_error *err) {
     int rc = history_check_out(r, commit, err);
-    if (rc == 0) rc = snapshot_make_folder(r->working, err);
+    if (rc == 0) rc = path_make_folder(r->working, PRIVATE_FOLDER, err);
     const char *text = stage_settings_text(r);
     /* The nearest file is the only one read. Where none is needed we add none, since a build may check for strays. */
     if (rc == 0 && (*text || path_find_upwards(&r->arena, r->working, r->checkout, PROJECT_SETTINGS)))
@@ -62,7 +62,7 @@ static int copy_launches(replay *r, bool is_keeping, br_error *err) {
         const char *kept = br_arena_printf(&r->arena, "%s.launch", specs.items[i].ptr), *to = is_keeping ? kept : live;
         unlink(to);
         if (br_file_read(&launch, is_keeping ? live : kept, NULL) < 0) continue;
-        rc = snapshot_make_folder(br_arena_str(&r->arena, br_str_before_last(br_str_of(to), '/')).ptr, err);
+        rc = path_make_folder(br_arena_str(&r->arena, br_str_before_last(br_str_of(to), '/')).ptr, PRIVATE_FOLDER, err);
         if (rc == 0) rc = br_file_replace(to, br_buf_view(&launch), err);
     }
     br_buf_dispose(&launch);

@@ -12,6 +12,7 @@
 #include "cli/br/report.h"
 #include "common/file.h"
 #include "common/hash.h"
+#include "common/host.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,12 +27,9 @@ const char *const REPLAY_LANE_NAMES[REPLAY_LANES] = {
 #define LOCK_FILE "br-replay.lock"
 
 static const char *default_folder(replay *r) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (!cache || *cache != '/') cache = home && *home == '/' ? replay_path(r, home, ".cache") : NULL;
     br_str root = br_str_of(r->settings->root);
-    return cache ? br_arena_printf(&r->arena, "%s/blastradius/replay/%.*s-%08" PRIx32, cache,
-                                   BR_FMT(br_str_after_last(root, '/')), (uint32_t)br_hash(0, root))
-                 : NULL;
+    return path_cached(&r->arena, br_arena_printf(&r->arena, "replay/%.*s-%08" PRIx32,
+                                                  BR_FMT(br_str_after_last(root, '/')), (uint32_t)br_hash(0, root)));
 }
 
 static bool is_ours_or_empty(replay *r) {
@@ -50,7 +48,7 @@ static int open_folder(replay *r, br_error *err) {
                        r->folder);
     if (!is_ours_or_empty(r))
         return br_fail(err, BR_EFAIL, "%s holds other files; name an empty or a new folder with --dir", r->folder);
-    if (snapshot_make_folder(r->folder, err) < 0) return BR_EFAIL;
+    if (path_make_folder(r->folder, PRIVATE_FOLDER, err) < 0) return BR_EFAIL;
     chmod(r->folder, S_IRWXU); /* as if we had made it */
     r->folder = path_real(&r->arena, working, br_str_of(r->folder));
     r->checkout = replay_path(r, r->folder, "checkout");
@@ -95,8 +93,8 @@ static int name_folders(replay *r, replay_commit *commit, uint64_t trial_key, br
                                     br_hash(build_key(r), br_str_of(commit->id)));
     commit->trial =
         br_arena_printf(&r->arena, "%s/trials/" REPLAY_SHORT "-%016" PRIx64, r->folder, commit->id, trial_key);
-    int rc = snapshot_make_folder(commit->built, err);
-    return rc < 0 ? rc : snapshot_make_folder(commit->trial, err);
+    int rc = path_make_folder(commit->built, PRIVATE_FOLDER, err);
+    return rc < 0 ? rc : path_make_folder(commit->trial, PRIVATE_FOLDER, err);
 }
 
 typedef int (*step)(json_t **tally, replay *r, const replay_commit *commit, br_error *err);

@@ -3,6 +3,7 @@
 #include "cli/br/project.h"
 #include "cli/br/run/junit_xml.h"
 #include "common/file.h"
+#include "common/host.h"
 
 #include <expat.h>
 

@@ -2,7 +2,7 @@
 
 #include "cli/br/console.h"
 #include "cli/br/run/launch.h"
-#include "common/file.h"
+#include "common/host.h"
 #include "common/message.h"
 
 /* All searches of a task may take this many times its own tests' time, and at least this long. */
@@ -13,11 +13,11 @@ static void warn(retry *r, const char *text) {
                 br_str_of(br_arena_printf(&r->session->task.arena, "retry: %s", text)));
 }
 
-static void read_trace(retry *r, bool in_detail) {
+static void read_trace(retry *r) {
     trace_dispose(&r->trace);
     session_free_journals(&r->journals);
     r->journals = session_read_journals(r->session);
-    trace_read(&r->trace, r->journals, in_detail);
+    trace_read(&r->trace, r->journals, true);
 }
 
 /* One trial for each open inquest that does, or does not, need the machine to itself. Gives their number. */
@@ -31,7 +31,7 @@ static uint32_t hold_trials(retry *r, court *c, bool quietly, br_error *err) {
         BR_PUSH(owners, id);
     }
     uint32_t chosen = r->session->task.settings->forks, held = trials.len;
-    r->pool->forks = chosen ? chosen : launch_processors() < MOST_FORKS ? launch_processors() : MOST_FORKS;
+    r->pool->forks = chosen ? chosen : br_processors() < MOST_FORKS ? br_processors() : MOST_FORKS;
     if (quietly) r->pool->forks = 1;
     if (pool_run(r->pool, &trials, err) < 0) held = BR_NONE;
     for (uint32_t k = 0; held != BR_NONE && k < owners.len; k++)
@@ -87,24 +87,25 @@ static bool run_dependents(retry *r, br_error *err) {
     return has_passed;
 }
 
-static bool is_crash_explained(const run_trace *trace) {
-    BR_EACH(failure, trace->failures)
-        if (failure->ended_jvm) return true;
-    return false;
+/* Whether each JVM that ended badly did so in a test or a set-up, which a rerun can then speak for. */
+static bool are_crashes_explained(const retry *r) {
+    return !r->trace.has_idle_crash && (r->trace.has_crash || !r->fork_failed);
 }
 
 void retry_run(retry *r) {
     br_task *task = &r->session->task;
     br_error err = {0};
-    read_trace(r, false);
+    read_trace(r);
     if (!r->trace.failures.len && !r->trace.has_crash) return;
-    bool may_heal = !r->trace.has_trouble && (!(r->fork_failed || r->trace.has_crash) || is_crash_explained(&r->trace));
+    bool may_heal = !r->trace.has_trouble && are_crashes_explained(r);
     if (!may_heal) warn(r, "no test explains how a test JVM ended, so a failed task stays failed");
-    if (r->is_for_build && r->trace.has_crash && !retry_run_unreached(r, &err)) {
-        warn(r, err.message);
-        may_heal = false;
+    if (r->is_for_build && r->trace.has_crash) {
+        if (!retry_run_unreached(r, &err)) {
+            warn(r, err.message);
+            may_heal = false;
+        }
+        read_trace(r);
     }
-    read_trace(r, true);
     if (!r->trace.failures.len) return;
     BR_EACH(candidate, task->question.candidates) BR_PUSH(r->classes, *candidate);
     launch_sort_classes(&r->classes, r->pool->recipe.launch);

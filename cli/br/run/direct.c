@@ -9,6 +9,7 @@
 #include "cli/br/run/queue.h"
 #include "cli/br/sources.h"
 #include "common/file.h"
+#include "common/host.h"
 #include "common/message.h"
 
 #include <unistd.h>

@@ -1,5 +1,6 @@
 #include "cli/br/run/junit_xml.h"
 
+#include "cli/br/project.h"
 #include "common/file.h"
 #include "common/map.h"
 #include "common/percent.h"
@@ -84,17 +85,6 @@ static int write_suite(const char *folder, const suite *s, br_error *err) {
     return rc;
 }
 
-static void create_folders(br_str folder) {
-    br_buf path = {0};
-    br_buf_str(&path, folder);
-    struct stat status;
-    if (folder.len && stat(br_buf_cstr(&path), &status) != 0) {
-        create_folders(br_str_before_last(folder, '/'));
-        mkdir(br_buf_cstr(&path), 0777);
-    }
-    br_buf_dispose(&path);
-}
-
 int xml_write_reports(const char *folder, const run_results *results, br_error *err) {
     br_map places = {0};
     BR_VEC(suite) suites = {0};
@@ -113,8 +103,7 @@ int xml_write_reports(const char *folder, const run_results *results, br_error *
         if (result->outcome == IDX_FAILED) ++*(result->is_assertion ? &s->failures : &s->errors);
         s->skipped += result->outcome == IDX_DISABLED || result->outcome == IDX_ABORTED;
     }
-    if (suites.len) create_folders(br_str_of(folder));
-    int rc = 0;
+    int rc = suites.len ? path_make_folder(folder, ORDINARY_FOLDER, err) : 0;
     BR_EACH(s, suites) {
         if (rc == 0) rc = write_suite(folder, s, err);
         br_buf_dispose(&s->cases);

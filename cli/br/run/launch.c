@@ -1,9 +1,9 @@
 #include "cli/br/run/launch.h"
 
+#include "common/host.h"
 #include "common/message.h"
 #include "index/journal.h"
 
-#include <sched.h>
 #include <strings.h>
 
 const char *launch_framework_of(br_str key) {
@@ -63,16 +63,11 @@ bool launch_isolates(br_str launch) {
            strcasecmp(mode.ptr, "pertest") == 0;
 }
 
-uint32_t launch_processors(void) {
-    cpu_set_t usable;
-    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? (uint32_t)CPU_COUNT(&usable) : 1;
-}
-
 uint32_t launch_forks(br_str launch) {
     enum { MOST_FORKS = 1024 };
     br_str text = launch_setting(launch, "forkCount");
     if (!text.len) text = launch_setting(launch, "maxParallelForks");
-    double count = strtod(text.ptr, NULL) * (br_str_ends(text, "C") ? launch_processors() : 1);
+    double count = strtod(text.ptr, NULL) * (br_str_ends(text, "C") ? br_processors() : 1);
     return count > MOST_FORKS ? MOST_FORKS : count >= 1 ? (uint32_t)count : 1;
 }
 

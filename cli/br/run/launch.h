@@ -25,7 +25,6 @@ br_str launch_setting(br_str launch, const char *name);
 bool launch_isolates(br_str launch);
 /* How many test JVMs the build runs at once. */
 uint32_t launch_forks(br_str launch);
-uint32_t launch_processors(void);
 /* A filter of the build's that the forks cannot apply, or "". */
 br_str launch_unknown_filter(br_str launch);
 /* Puts candidates, which are in the order of the build's scan, in the order in which it runs them. */

@@ -1,6 +1,6 @@
 #include "cli/br/run/pool.h"
 
-#include "common/file.h"
+#include "common/host.h"
 #include "common/message.h"
 
 #include <errno.h>

@@ -3,6 +3,7 @@
 #include "cli/br/console.h"
 #include "cli/br/report.h"
 #include "common/file.h"
+#include "common/host.h"
 
 #include <unistd.h>
 

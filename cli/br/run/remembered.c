@@ -6,24 +6,19 @@
 #include "common/hash.h"
 #include "common/message.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
 enum { KEPT_SECONDS = 60 * 24 * 3600 };
 
 static const char *launch_folder(br_arena *arena) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (cache && cache[0] == '/') return br_arena_printf(arena, "%s/blastradius/launches", cache);
-    return br_arena_printf(arena, "%s/.cache/blastradius/launches", home && home[0] ? home : "/nonexistent");
+    const char *folder = path_cached(arena, "launches");
+    return folder ? folder : "/dev/null"; /* nothing can be kept below that */
 }
 
 const char *launch_path(br_arena *arena, const char *spec_path) {
     return br_arena_printf(arena, "%s/%016" PRIx64, launch_folder(arena), br_hash(0, br_str_of(spec_path)));
-}
-
-static void create_folder(br_arena *arena, br_str folder, int missing_levels) {
-    if (missing_levels > 1) create_folder(arena, br_str_before_last(folder, '/'), missing_levels - 1);
-    mkdir(br_arena_str(arena, folder).ptr, 0700);
 }
 
 static void forget_old_launches(br_arena *arena) {
@@ -35,14 +30,28 @@ static void forget_old_launches(br_arena *arena) {
     free(files.items);
 }
 
-/* The name of the credential that a field holds, or "". */
+/* As in "-Ddb.password=x", "jdbc:h2:mem;PASSWORD=x" or "https://user:x@host". */
+static bool embeds_credential(br_str text) {
+    for (br_str rest = text; br_str_has(rest, "=");) {
+        br_str name = br_str_split(&rest, '=');
+        if (rest.len && !strchr(" ;&,", rest.ptr[0]) && spec_is_credential(name)) return true;
+    }
+    for (br_str rest = text; br_str_has(rest, "@");) {
+        br_str before = br_str_split(&rest, '@');
+        if (br_str_ends(br_str_before_last(before, '/'), ":/") && br_str_has(br_str_after_last(before, '/'), ":"))
+            return true;
+    }
+    return false;
+}
+
+/* The name of a property, variable or setting that holds a credential, or "". */
 static br_str credential_in(br_str key, br_str value) {
     if (br_str_is(key, "jvm-option") && br_str_starts(value, "-D"))
         value = br_str_from(value, 2);
     else if (!br_str_is_any(key, BR_ANY("property", "env", "setting")))
         return BR_S("");
     br_str name = br_str_split(&value, '=');
-    return value.len && spec_is_credential(name) ? name : BR_S("");
+    return value.len && (spec_is_credential(name) || embeds_credential(value)) ? name : BR_S("");
 }
 
 static void add_request(br_buf *launch, br_str request, bool is_narrowed) {
@@ -67,7 +76,7 @@ void launch_remember(br_task *task, br_str request, br_strs journals) {
     const char *path = launch_path(&task->arena, task->spec_path);
     br_buf old = {0}, launch = {0};
     if (br_file_read(&old, path, NULL) < 0) {
-        create_folder(&task->arena, br_str_of(launch_folder(&task->arena)), 3);
+        path_make_folder(launch_folder(&task->arena), PRIVATE_FOLDER, NULL);
         forget_old_launches(&task->arena);
     }
     if (task->names_tests && old.len) {
@@ -81,7 +90,10 @@ void launch_remember(br_task *task, br_str request, br_strs journals) {
         copy_fields(&launch, br_buf_view(&old), "harness");
         copy_fields(&launch, br_buf_view(&old), "framework");
     }
-    if (!launch.failed) br_file_replace(path, br_buf_view(&launch), NULL);
+    if (br_str_eq(br_buf_view(&launch), br_buf_view(&old)))
+        utimensat(AT_FDCWD, path, NULL, 0);
+    else if (!launch.failed)
+        br_file_replace(path, br_buf_view(&launch), NULL);
     br_buf_dispose(&old);
     br_buf_dispose(&launch);
 }

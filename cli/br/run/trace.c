@@ -135,6 +135,7 @@ static void read_journal(reader *r, br_str journal, bool in_detail) {
         has_ended = event.type == IDX_END;
     }
     r->trace->has_crash |= !has_ended || r->open.len;
+    r->trace->has_idle_crash |= !has_ended && !r->open.len;
     BR_EACH(id, r->current) add_failure(r->trace, (trace_failure){*id, BR_S(""), BR_S(""), 1, true});
 }
 

@@ -34,6 +34,7 @@ typedef struct {
     br_strs properties;
     br_map property_places;
     bool has_crash, has_trouble;
+    bool has_idle_crash; /* a JVM died while no test or set-up was running */
 } run_trace;
 
 /* `trace` starts zeroed. Probes, reads and writes are left out unless `in_detail`. */

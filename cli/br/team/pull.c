@@ -5,6 +5,7 @@
 #include "cli/br/team/transfer.h"
 #include "common/file.h"
 #include "common/hash.h"
+#include "common/host.h"
 
 #include <unistd.h>
 

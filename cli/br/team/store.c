@@ -2,6 +2,7 @@
 
 #include "cli/br/project.h"
 #include "common/file.h"
+#include "common/host.h"
 #include "common/message.h"
 
 #include <errno.h>
