@@ -5,7 +5,7 @@
  * until the locals stop growing. Stacks meet only at forward jumps, as in a conditional expression.
  */
 
-enum { MOST_PASSES = 16, NO_LOCAL = -1, DEEPEST_KEPT_STACK = 16 };
+enum { MOST_PASSES = 16, NO_LOCAL = -1, DEEPEST_KEPT_STACK = 16, USE_BITS = 64 - CF_PARAMETER_BITS };
 
 /* By constant: one more than the place of its first use, for reads and calls and then for writes. */
 static _Thread_local uint32_t first_use[2][UINT16_MAX + 1];
@@ -19,10 +19,7 @@ static uint32_t *slot_of(const cf_reference *reference) {
     return first_use_of(reference->constant, is_write);
 }
 
-typedef struct {
-    BR_VEC(cf_use) uses;
-    unsigned bits_taken;
-} listing;
+typedef BR_VEC(cf_use) listing;
 
 static bool is_same(const cf_reference *a, const cf_reference *b) {
     return a->kind == b->kind && a->target.owner.ptr == b->target.owner.ptr &&
@@ -32,16 +29,53 @@ static bool is_same(const cf_reference *a, const cf_reference *b) {
 static void list_use(const cf_reference *reference, void *context) {
     listing *list = context;
     uint32_t *first = slot_of(reference);
-    for (uint32_t i = *first; i && i <= list->uses.len; i++) {
-        const cf_reference *known = &list->uses.items[i - 1].reference;
+    for (uint32_t i = *first; i && i <= list->len; i++) {
+        const cf_reference *known = &list->items[i - 1].reference;
         if (known->constant != reference->constant) break;
         if (is_same(known, reference)) return;
     }
-    if (!*first) *first = list->uses.len + 1;
-    cf_use use = {.reference = *reference};
-    if (reference->kind != CF_USE_TYPE)
-        use.bit = (uint64_t)1 << (CF_PARAMETER_BITS + list->bits_taken++ % (64 - CF_PARAMETER_BITS));
-    BR_PUSH(list->uses, use);
+    if (!*first) *first = list->len + 1;
+    BR_PUSH(*list, (cf_use){.reference = *reference});
+}
+
+static br_str result_type(const cf_use *use) {
+    const cf_reference *reference = &use->reference;
+    if (reference->by_handle) return reference->lambda.owner;
+    return cf_is_call(reference->kind) ? cf_descriptor_result(reference->target.descriptor)
+                                       : reference->target.descriptor;
+}
+
+static int by_result_type(const void *left, const void *right) {
+    const cf_use *a = *(cf_use *const *)left, *b = *(cf_use *const *)right;
+    int order = br_str_compare(result_type(a), result_type(b));
+    return order ? order : (a > b) - (a < b);
+}
+
+/* Gives a bit to each run of up to `sharers` uses with one result type. Says whether the bits were enough. */
+static bool deal_bits(cf_use **uses, uint32_t count, uint32_t sharers) {
+    uint32_t taken = 0;
+    for (uint32_t i = 0, run = 0; i < count; i++, run++) {
+        if (i == 0 || run == sharers || !br_str_eq(result_type(uses[i]), result_type(uses[i - 1]))) {
+            run = 0;
+            taken++;
+        }
+        uses[i]->bit = (uint64_t)1 << (CF_PARAMETER_BITS + (taken - 1) % USE_BITS);
+    }
+    return taken <= USE_BITS;
+}
+
+/* Where bits are short, a list must not be mistaken for an array of constants, so only alike uses share one. */
+static void give_bits(cf_flow *flow) {
+    BR_VEC(cf_use *) uses = {0};
+    uint32_t count = 0;
+    BR_EACH(use, *flow)
+        if (use->reference.kind != CF_USE_TYPE) use->bit = (uint64_t)1 << (CF_PARAMETER_BITS + count++ % USE_BITS);
+    if (count <= USE_BITS) return;
+    BR_EACH(use, *flow)
+        if (use->bit) BR_PUSH(uses, use);
+    qsort((void *)uses.items, uses.len, sizeof *uses.items, by_result_type);
+    for (uint32_t sharers = 2; !deal_bits(uses.items, count, sharers) && sharers < count;) sharers += sharers / 2;
+    free((void *)uses.items);
 }
 
 static bool joins_object(const cf_class *cls, const cf_member *method) {
@@ -60,14 +94,14 @@ static bool joins_object(const cf_class *cls, const cf_member *method) {
 void cf_flow_init(cf_flow *flow, br_arena *arena, const cf_class *cls, const cf_member *method) {
     listing list = {0};
     cf_references_visit(cls, method, list_use, &list);
-    *flow =
-        (cf_flow){.items = br_arena_copy(arena, list.uses.items, list.uses.len, sizeof(cf_use)), .len = list.uses.len};
+    *flow = (cf_flow){.items = br_arena_copy(arena, list.items, list.len, sizeof(cf_use)), .len = list.len};
     BR_EACH(use, *flow) {
         *slot_of(&use->reference) = 0;
         if (br_str_is(use->reference.target.owner, "java/lang/invoke/StringConcatFactory"))
             flow->formats = joins_object(cls, method);
     }
-    free(list.uses.items);
+    give_bits(flow);
+    free(list.items);
 }
 
 typedef struct {

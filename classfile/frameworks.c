@@ -32,6 +32,13 @@ bool cf_is_build_tool_class(br_str class_name) {
     return br_str_starts_any(class_name, PACKAGES);
 }
 
+bool cf_class_may_connect(br_str class_name) {
+    static const char *const OFFLINE[] = {"java/lang/",          "java/util/",          "java/io/",     "java/nio/",
+                                          "java/text/",          "java/time/",          "java/math/",   "java/net/URI",
+                                          "java/net/URLEncoder", "java/net/URLDecoder", "java/net/IDN", NULL};
+    return cf_is_jdk_class(class_name) && !br_str_starts_any(class_name, OFFLINE);
+}
+
 bool cf_is_jdk_class(br_str class_name) {
     static const char *const PACKAGES[] = {"java/",    "javax/",   "jdk/",         "sun/",
                                            "com/sun/", "org/w3c/", "org/xml/sax/", NULL};

@@ -12,5 +12,7 @@ bool cf_is_framework_class(br_str class_name);
 bool cf_is_build_tool_class(br_str class_name);
 /* For a class that is not on the class path: whether its name is the JDK's. */
 bool cf_is_jdk_class(br_str class_name);
+/* Whether it is a class of the JDK that may open a connection, and so read the default proxy or the like. */
+bool cf_class_may_connect(br_str class_name);
 
 #endif

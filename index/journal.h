@@ -23,12 +23,12 @@ typedef enum {
     IDX_RECEIVES,  /* node: a cached context, handed to whatever is running */
     IDX_LINGERS,   /* node: a project method that another thread is inside; other: for how many earlier tests too */
     IDX_EDGE,      /* node: a method as loaded, where that differs from the disk; other: a method that it calls */
-    IDX_JAR_EDGE,  /* node: a jar; other: a jar that it refers to */
+    IDX_JAR_EDGE,  /* node: a jar; other: a jar that it refers to, or BR_NONE for a part of the JDK that can connect */
     IDX_UNTRACKED, /* node: a class or jar that could not be probed; name: why */
     IDX_FAILURE,   /* node; name: the address of the execution that failed (docs/runner.md); method: its label */
     IDX_HARNESS,   /* name: a jar of the JUnit Platform that was opened, or one of the JVM's module options */
     IDX_TROUBLE,   /* name: why nothing in this journal supports a claim */
-    IDX_END,
+    IDX_END,       /* detail: whether the JVM was told to exit with a failure */
 } idx_event_type;
 
 /* An initialiser has its class's probe in place of flags, and no name that means anything. */

@@ -14,7 +14,7 @@ typedef struct {
     idx_probe_counts probes;
     br_buf folder; /* the task's, which holds the plan and the journals */
     br_buf directory;
-    atomic_bool is_recording, in_trouble;
+    atomic_bool is_recording, in_trouble, exits_badly;
 } ag_agent;
 
 extern ag_agent ag;

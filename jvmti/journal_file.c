@@ -66,7 +66,7 @@ bool ag_journal_open(void) {
 }
 
 void ag_journal_close(void) {
-    ag_journal_add((idx_event){.type = IDX_END});
+    ag_journal_add((idx_event){.type = IDX_END, .detail = ag.exits_badly});
     if (journal >= 0) close(journal);
     journal = -1;
     if (marker.len) unlink(br_buf_cstr(&marker));

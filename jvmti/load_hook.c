@@ -73,19 +73,24 @@ static void journal_woven_edges(const cf_class *cls, const target *t) {
     }
 }
 
-static void journal_jar_edges(const cf_class *cls, uint32_t jar) {
+static void journal_jar_edge(uint32_t jar, uint32_t other) {
     static ag_table journaled;
+    uint64_t pair = (uint64_t)jar << 32 | other, seen;
+    ag_lock();
+    if (!ag_table_get(&seen, &journaled, pair)) {
+        ag_table_put(&journaled, pair, 1);
+        ag_journal_add((idx_event){.type = IDX_JAR_EDGE, .node = jar, .other = other});
+    }
+    ag_unlock();
+}
+
+static void journal_jar_edges(const cf_class *cls, uint32_t jar) {
     for (size_t index = 1; index < cls->pool_count; index++) {
-        br_str name = cf_pool_tag(cls, index) == CF_CLASS ? cf_pool_text(cls, index, CF_CLASS) : BR_S("");
-        uint32_t other = name.len && !br_str_starts(name, "java/") ? ag_class_probe(name) : BR_NONE;
-        if (other == BR_NONE || other == jar || ag_is_project(other)) continue;
-        uint64_t pair = (uint64_t)jar << 32 | other, seen;
-        ag_lock();
-        if (!ag_table_get(&seen, &journaled, pair)) {
-            ag_table_put(&journaled, pair, 1);
-            ag_journal_add((idx_event){.type = IDX_JAR_EDGE, .node = jar, .other = other});
-        }
-        ag_unlock();
+        if (cf_pool_tag(cls, index) != CF_CLASS) continue;
+        br_str name = cf_pool_text(cls, index, CF_CLASS);
+        uint32_t other = br_str_starts(name, "java/") ? BR_NONE : ag_class_probe(name);
+        if (other == BR_NONE ? cf_class_may_connect(name) : other != jar && !ag_is_project(other))
+            journal_jar_edge(jar, other);
     }
 }
 

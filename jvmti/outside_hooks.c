@@ -1,4 +1,4 @@
-/* What makes a test opaque: a process, a native library, or a server outside its JVM. */
+/* What reaches outside the JVM: a process, a native library or a server, which make a test opaque; and its exit. */
 #include "jvmti/hooks.h"
 #include "jvmti/inputs.h"
 #include "jvmti/java.h"
@@ -54,6 +54,10 @@ static void on_text(ag_hook_call *call) {
              ag_text(&call->text, call->env, AG_GET(call->env, call->first, "toString", AG_STRING)));
 }
 
+static void on_halt(ag_hook_call *call) {
+    if (call->number) ag.exits_badly = true;
+}
+
 #define ADDRESS "Ljava/net/InetAddress;I"
 
 const ag_hook AG_OUTSIDE_HOOKS[] = {
@@ -67,5 +71,6 @@ const ag_hook AG_OUTSIDE_HOOKS[] = {
     {"java/lang/Runtime", "loadLibrary0", "(Ljava/lang/Class;" AG_STRING, on_text, 2, .detail = IDX_LOAD_NATIVE},
     {"java/lang/foreign/SymbolLookup", "libraryLookup", "(L", on_text, 1, .detail = IDX_LOAD_NATIVE,
      .is_optional = true},
+    {"java/lang/Shutdown", "halt", "(I)V", on_halt, .number = 1},
     {0},
 };

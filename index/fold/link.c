@@ -26,7 +26,6 @@ static uint32_t library_node(folding *f, uint32_t root) {
     uint32_t jar = fold_jar_node(f, root);
     uint32_t library = jar == BR_NONE ? BR_NONE : fold_node(f, IDX_LIBRARY, f->graph->nodes.items[jar].name);
     need(f, library, jar);
-    need(f, library, fold_node(f, IDX_STATE, BR_S(IDX_NETWORK_DEFAULTS)));
     return library;
 }
 

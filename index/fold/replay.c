@@ -211,6 +211,10 @@ static bool play(replay *r, const idx_event *event) {
     case IDX_JAR_EDGE:
         if (is_root(r, event->node) && is_root(r, event->other))
             BR_PUSH(f->jar_edges, (fold_pair){event->node, event->other});
+        if (is_root(r, event->node) && event->other == BR_NONE) {
+            uint32_t library = fold_probe_node(f, event->node);
+            idx_graph_link(f->graph, library, fold_node(f, IDX_STATE, BR_S(IDX_NETWORK_DEFAULTS)));
+        }
         return true;
     case IDX_UNTRACKED:
         if (is_method(r, event->node) || event->node >= idx_probe_total(r->probes)) return false;

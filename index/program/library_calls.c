@@ -115,10 +115,7 @@ bool idx_call_sets_jvm_default(const cf_reference *call) {
 bool idx_call_may_connect(const cf_reference *call) {
     br_str owner = call->target.owner;
     if (br_str_is(owner, "java/net/URL")) return br_str_starts_any(call->target.name, BR_ANY("open", "getContent"));
-    return cf_is_call(call->kind) && cf_is_jdk_class(owner) &&
-           !br_str_starts_any(owner, BR_ANY("java/lang/", "java/util/", "java/io/", "java/nio/", "java/text/",
-                                            "java/time/", "java/math/", "java/net/URI", "java/net/URLEncoder",
-                                            "java/net/URLDecoder", "java/net/IDN"));
+    return cf_is_call(call->kind) && cf_class_may_connect(owner);
 }
 
 bool idx_call_sets_property(const cf_reference *call) {

@@ -116,7 +116,7 @@ static void define(reader *r, const idx_event *event) {
 
 static void read_journal(reader *r, br_str journal, bool in_detail) {
     br_cursor in = br_cursor_on(journal);
-    bool has_ended = false;
+    bool has_ended = false, ended_well = false;
     for (idx_event event; !has_ended && idx_journal_read(&event, &in);) {
         trace_node *node = event.type == IDX_DEFINE ? NULL : node_at(r, event.node);
         if (event.type == IDX_DEFINE)
@@ -133,9 +133,10 @@ static void read_journal(reader *r, br_str journal, bool in_detail) {
             note_result(r, &event, node);
         r->trace->has_trouble |= event.type == IDX_TROUBLE;
         has_ended = event.type == IDX_END;
+        ended_well = has_ended && !event.detail;
     }
     r->trace->has_crash |= !has_ended || r->open.len;
-    r->trace->has_idle_crash |= !has_ended && !r->open.len;
+    r->trace->has_idle_crash |= !ended_well && !r->open.len;
     BR_EACH(id, r->current) add_failure(r->trace, (trace_failure){*id, BR_S(""), BR_S(""), 1, true});
 }
 
