@@ -5,16 +5,23 @@
 
 static const char *const ANY_ANNOTATION[] = {"", NULL};
 
-static uint64_t print_link(idx_program *program, const idx_class *cls, br_str name) {
-    uint64_t print = 1, signature = idx_name_signature(name);
-    bool is_method = br_str_has(name, "(");
+static const idx_member *member_named(const idx_program *program, uint32_t cls, br_str name) {
+    uint32_t number = idx_member_declared(program, cls, idx_name_signature(name));
+    if (br_str_has(name, "(")) return number < program->methods.len ? &program->methods.items[number] : NULL;
+    return number < program->fields.len ? &program->fields.items[number] : NULL;
+}
+
+/* `flipped` are the modifiers to take as the opposite of what they are. */
+static uint64_t print_link(idx_program *program, const idx_class *cls, br_str name, uint16_t flipped) {
+    uint64_t print = 1;
     BR_EACH(ancestor, cls->lineage) {
-        uint32_t number = idx_member_declared(program, *ancestor, signature);
-        if (number >= (is_method ? program->methods.len : program->fields.len)) continue;
-        const idx_member *found = is_method ? &program->methods.items[number] : &program->fields.items[number];
-        print = br_hash(br_hash_number(print, found->member->access), program->classes.items[*ancestor].name);
-        if (cf_attribute_find(idx_file_of(program, found), found->member->attributes, "ConstantValue").ptr)
-            print += cf_print_member(&program->printer, idx_file_of(program, found), found->member);
+        const idx_member *found = member_named(program, *ancestor, name);
+        if (!found) continue;
+        cf_member member = *found->member;
+        member.access ^= flipped;
+        print = br_hash(br_hash_number(print, member.access), program->classes.items[*ancestor].name);
+        if (cf_attribute_find(idx_file_of(program, found), member.attributes, "ConstantValue").ptr)
+            print += cf_print_member(&program->printer, idx_file_of(program, found), &member);
         if (!(program->classes.items[*ancestor].file.access & CF_ACC_INTERFACE)) break;
     }
     return print;
@@ -110,6 +117,47 @@ uint64_t idx_print_classes(const idx_program *program) {
     return print | 1;
 }
 
+static bool is_redeclared(const idx_program *program, const idx_member *method) {
+    BR_EACH(subtype, program->classes.items[method->cls].subtypes)
+        if (idx_member_declared(program, *subtype, method->signature) != BR_NONE) return true;
+    return false;
+}
+
+static uint64_t print_flipped(idx_program *program, const idx_node *node, uint32_t cls, const idx_member *found,
+                              uint16_t flipped) {
+    if (node->kind == IDX_LINK) return print_link(program, &program->classes.items[cls], node->name, flipped);
+    cf_member method = *found->member;
+    method.access ^= flipped;
+    return cf_print_code(&program->printer, idx_file_of(program, found), &method);
+}
+
+/* The old modifiers are not stored, but there are few that they can have been. */
+bool idx_is_only_loosened(idx_program *program, const idx_node *node) {
+    static const uint16_t VISIBILITIES[] = {CF_ACC_PUBLIC, CF_ACC_PROTECTED, 0, CF_ACC_PRIVATE};
+    uint32_t cls = node->kind <= IDX_LINK ? idx_class_find(program, br_str_before(node->name, '.')) : BR_NONE;
+    if (cls == BR_NONE) return false;
+    const idx_member *found = NULL;
+    BR_EACH(ancestor, program->classes.items[cls].lineage)
+        if (!found && (node->kind == IDX_LINK || *ancestor == cls))
+            found = member_named(program, *ancestor, node->name);
+    if (!found) return false;
+    uint16_t access = found->member->access, now = access & (CF_ACC_PUBLIC | CF_ACC_PROTECTED | CF_ACC_PRIVATE);
+    bool may_flip_final = !(access & CF_ACC_FINAL) || now == CF_ACC_PRIVATE;
+    /* A subclass's method of the same name may start to override this one. */
+    bool may_gain_overrides =
+        br_str_has(node->name, "(") && idx_method_is_virtual(found) && is_redeclared(program, found);
+    bool is_narrow_enough = false;
+    for (size_t i = 0; i < BR_COUNT(VISIBILITIES); i++) {
+        uint16_t was = VISIBILITIES[i], flipped = was ^ now;
+        is_narrow_enough |= !flipped;
+        if (!is_narrow_enough || (flipped && may_gain_overrides && was != CF_ACC_PROTECTED)) continue;
+        if (print_flipped(program, node, cls, found, flipped) == node->print ||
+            (may_flip_final && print_flipped(program, node, cls, found, flipped | CF_ACC_FINAL) == node->print))
+            return true;
+    }
+    return false;
+}
+
 uint64_t idx_print_code(idx_program *program, idx_kind kind, br_str name) {
     if (kind == IDX_SUITE_SET_UP) return print_suite_set_up(program);
     br_str member_name = name, class_name = br_str_split(&member_name, '.');
@@ -123,7 +171,7 @@ uint64_t idx_print_code(idx_program *program, idx_kind kind, br_str name) {
         if (method >= program->methods.len) return IDX_ABSENT;
         return idx_method_print(program, method);
     }
-    case IDX_LINK: return print_link(program, cls, name);
+    case IDX_LINK: return print_link(program, cls, name, 0);
     case IDX_CLASS: return cf_print_header(&program->printer, &cls->file);
     case IDX_OVERRIDES: return print_overrides(program, id);
     case IDX_INIT: return idx_class_initialiser(program, id) == BR_NONE ? 2 : 3;

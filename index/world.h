@@ -68,6 +68,9 @@ bool idx_test_matches(const char *glob, br_str id);
 /* Of the bytes of all the project's classes. Never 0. */
 uint64_t idx_print_classes(const idx_program *program);
 
+/* Whether a member's fingerprint differs only by modifiers that allow more, which only reflection can tell. */
+bool idx_is_only_loosened(idx_program *program, const idx_node *node);
+
 /* The parts of idx_world_print. */
 uint64_t idx_print_code(idx_program *program, idx_kind kind, br_str name);
 uint64_t idx_print_class_path(idx_world *world, idx_kind kind, br_str name);

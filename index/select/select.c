@@ -21,7 +21,8 @@ static void compare_inputs(idx_selection *selection, const idx_graph *graph, idx
         bool is_known = is_same_code && node->kind <= IDX_BODY;
         uint64_t print = is_known ? node->print : idx_world_print(world, node->kind, node->name);
         idx_change change = IDX_CHANGED;
-        if (print == node->print)
+        selection->verdicts[id].is_reprinted = print != node->print && idx_is_only_loosened(&world->program, node);
+        if (print == node->print || selection->verdicts[id].is_reprinted)
             change = is_uncompiled(node, &world->program, &uncompiled) ? IDX_UNCOMPILED : IDX_HOLDS;
         else if (print == IDX_ABSENT || node->print == IDX_ABSENT)
             change = print == IDX_ABSENT ? IDX_GONE : IDX_APPEARED;
@@ -198,6 +199,7 @@ void idx_selection_dispose(idx_selection *selection) {
 void idx_selection_apply(const idx_selection *selection, idx_graph *graph) {
     for (uint32_t id = 0; id < selection->count; id++) {
         idx_node *node = &graph->nodes.items[id];
+        if (selection->verdicts[id].is_reprinted) node->print = selection->verdicts[id].print;
         if (selection->verdicts[id].change == IDX_HOLDS) continue;
         /* A test may overwrite a file that it reads, so the fold cannot take this print again. */
         node->print = node->kind == IDX_FILE ? selection->verdicts[id].print : IDX_ABSENT;

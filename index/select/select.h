@@ -33,7 +33,8 @@ typedef struct {
     bool is_wanted;  /* state that a test which runs relies on */
     /* A record that is left to another shard, and so is skipped here; and one that a test of ours needs after all. */
     bool is_elsewhere, is_borrowed;
-    uint64_t print; /* an input's, now */
+    uint64_t print;    /* an input's, now */
+    bool is_reprinted; /* that differs from the stored one in nothing that matters */
 } idx_verdict;
 
 typedef struct {
