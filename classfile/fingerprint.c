@@ -79,12 +79,17 @@ static uint64_t print_constant(cf_printer *printer, uint16_t index, unsigned dep
     return printer->cached[index];
 }
 
+static bool is_within(cf_ranges *rest, uint32_t pc) {
+    for (; rest->len && rest->items->end <= pc; rest->len--) rest->items++;
+    return rest->len && rest->items->start <= pc;
+}
+
 /* Jumps are written as instruction numbers, since offsets move when a grown pool turns an ldc into an ldc_w. */
-static bool number_instructions(br_ids *places, const cf_code *code) {
+static bool number_instructions(br_ids *places, const cf_code *code, cf_ranges ranges) {
     places->len = 0;
     cf_instruction at = {0};
     uint32_t number = 0;
-    for (; cf_instruction_next(&at, code); number++)
+    for (; cf_instruction_next(&at, code); number += is_within(&ranges, at.pc))
         for (uint32_t i = 0; i < at.size; i++) BR_PUSH(*places, number);
     BR_PUSH(*places, number);
     return at.pc == code->instructions.len;
@@ -114,14 +119,19 @@ static void put_instruction(cf_printer *printer, const cf_instruction *at) {
 }
 
 uint64_t cf_print_code(cf_printer *printer, const cf_class *cls, const cf_member *method) {
+    return cf_print_ranges(printer, cls, method, (cf_ranges){&(cf_range){0, UINT32_MAX}, 1, 1});
+}
+
+uint64_t cf_print_ranges(cf_printer *printer, const cf_class *cls, const cf_member *method, cf_ranges ranges) {
     uint64_t modifiers = method->access & ~(unsigned)ACC_VARARGS;
     if (!method->code.ptr) return br_hash_number(0, modifiers);
     cf_code code;
-    if (!cf_code_parse(&code, method) || !number_instructions(&printer->places, &code))
+    if (!cf_code_parse(&code, method) || !number_instructions(&printer->places, &code, ranges))
         return br_hash(modifiers, cls->bytes);
     turn_to(printer, cls);
     printer->stream.len = 0;
-    for (cf_instruction at = {0}; cf_instruction_next(&at, &code);) put_instruction(printer, &at);
+    for (cf_instruction at = {0}; cf_instruction_next(&at, &code);)
+        if (is_within(&ranges, at.pc)) put_instruction(printer, &at);
     for (size_t i = 0; i < code.handler_count; i++) {
         const uint8_t *handler = code.handlers + i * CF_HANDLER_SIZE;
         for (size_t field = 0; field < 6; field += 2) put_place(printer, br_load_u2(handler + field));

@@ -17,6 +17,15 @@ void cf_printer_dispose(cf_printer *printer);
 
 /* What running a method does: its instructions, handlers and modifiers. */
 uint64_t cf_print_code(cf_printer *printer, const cf_class *cls, const cf_member *method);
+
+typedef struct {
+    uint32_t start, end; /* offsets in a method's code */
+} cf_range;
+
+typedef BR_VEC(cf_range) cf_ranges;
+
+/* The same, as if it had only the instructions in these ranges, which ascend. */
+uint64_t cf_print_ranges(cf_printer *printer, const cf_class *cls, const cf_member *method, cf_ranges ranges);
 /* All that reflection can see of a field or method, and a field's constant value. */
 uint64_t cf_print_member(cf_printer *printer, const cf_class *cls, const cf_member *member);
 /* Modifiers, supertypes with their type arguments, permitted subclasses and the nest's host. */

@@ -8,7 +8,7 @@
  *   record = u1 standing, flags, id, executions, run, microseconds, serial, links, provides
  *
  * Fixed-width numbers are big-endian, others are varints, and texts are counted. A list of nodes is a count and then
- * ascending gaps.
+ * ascending gaps. Version 1 differs only in fingerprinting each static initialiser as a whole; see program/inert.h.
  */
 #include "common/cursor.h"
 #include "common/hash.h"
@@ -17,7 +17,7 @@
 #include <zstd.h>
 
 static const char MAGIC[8] = "BRINDEX";
-enum { VERSION = 1, LEVEL = 1, SMALLEST_NODE = 3 };
+enum { FIRST_VERSION = 1, VERSION = 2, LEVEL = 1, SMALLEST_NODE = 3 };
 /* Bytes of memory that an index may take, by its size; and what its parts take, once selected from and reported on. */
 enum { LEAST_ALLOWANCE = 64 << 20, ALLOWANCE_PER_BYTE = 1000, MOST_ALLOWANCE = 1 << 30 };
 enum { BODY_COST = 3, ID_COST = 8, NODE_COST = 256, RECORD_COST = 4096 };
@@ -121,7 +121,7 @@ void idx_graph_encode(br_buf *out, idx_graph *graph) {
     size_t len = ZSTD_compress(frame, room, body.data, body.len, LEVEL);
     if (body.failed || ZSTD_isError(len)) br_out_of_memory();
     br_buf_put(out, MAGIC, sizeof MAGIC);
-    br_buf_u4(out, VERSION);
+    br_buf_u4(out, graph->has_whole_initialisers ? FIRST_VERSION : VERSION);
     br_buf_u8(out, br_hash(0, (br_str){frame, len}));
     br_buf_put(out, frame, len);
     free(frame);
@@ -211,7 +211,7 @@ int idx_graph_decode(idx_graph *graph, br_str stored, br_error *err) {
     uint64_t checksum = br_u8(&in);
     br_str frame = br_take(&in, in.left);
     unsigned long long size = ZSTD_getFrameContentSize(frame.ptr, frame.len);
-    if (in.failed || version != VERSION || checksum != br_hash(0, frame) || size >= ZSTD_CONTENTSIZE_ERROR)
+    if (in.failed || version < FIRST_VERSION || checksum != br_hash(0, frame) || size >= ZSTD_CONTENTSIZE_ERROR)
         return br_fail(err, BR_EFAIL, "the index is damaged");
     uint64_t allowance = LEAST_ALLOWANCE + (uint64_t)stored.len * ALLOWANCE_PER_BYTE;
     reader r = {.in.failed = true, .allowance = allowance < MOST_ALLOWANCE ? allowance : MOST_ALLOWANCE};
@@ -219,6 +219,7 @@ int idx_graph_decode(idx_graph *graph, br_str stored, br_error *err) {
     if (body && ZSTD_decompress(body, (size_t)size, frame.ptr, frame.len) == size) {
         r.in = br_cursor_on((br_str){body, (size_t)size});
         read_body(graph, &r);
+        graph->has_whole_initialisers = version == FIRST_VERSION;
     }
     free(body);
     if (!r.in.failed && !r.in.left) return 0;

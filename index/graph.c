@@ -32,6 +32,7 @@ void idx_graph_dispose(idx_graph *graph) {
 
 void idx_graph_stamp(idx_graph *graph, uint64_t code, uint64_t now) {
     graph->code = code;
+    graph->has_whole_initialisers = false;
     graph->serial = now > graph->serial ? now : graph->serial + 1;
 }
 

@@ -91,6 +91,7 @@ typedef struct {
     br_str task;
     uint64_t code;   /* a fingerprint of the project's classes, when the graph was last checked against them */
     uint64_t serial; /* the last run's; see idx_graph_stamp */
+    bool has_whole_initialisers; /* its fingerprints are those of format 1, until the next fold */
     BR_VEC(idx_node) nodes;
     BR_VEC(idx_run) runs; /* oldest first */
     br_map by_name[IDX_KIND_COUNT];

@@ -18,7 +18,7 @@ typedef enum {
     IDX_OUTCOME,   /* node; detail: idx_outcome */
     IDX_EXECUTION, /* node: one more execution of this test */
     IDX_DROPPED,   /* node: skipped, as the plan asks */
-    IDX_HITS,      /* name: the probes hit since the last such event, as ascending varint gaps */
+    IDX_HITS,      /* name: the probes newly hit, as ascending varint gaps; detail: by loads alone */
     IDX_INPUT,     /* detail: idx_input; name; flags; node: the nearest project method; other: the reading jar */
     IDX_RECEIVES,  /* node: a cached context, handed to whatever is running */
     IDX_LINGERS,   /* node: a project method that another thread is inside; other: for how many earlier tests too */

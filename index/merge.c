@@ -128,7 +128,7 @@ void idx_graph_merge(idx_graph *graph, idx_graph *other) {
      * The New writer rule looks at code that changed since a graph was checked. An older claim that moved in beside the
      * newer fingerprints would escape it.
      */
-    if (graph->code == other->code) {
+    if (graph->code == other->code && graph->has_whole_initialisers == other->has_whole_initialisers) {
         reconcile(graph, other);
         unite(graph, other);
     } else {

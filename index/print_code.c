@@ -1,6 +1,7 @@
 /* Fingerprints of the inputs that are parts of the project's classes. */
 #include "classfile/annotations.h"
 #include "common/hash.h"
+#include "index/program/inert.h"
 #include "index/world.h"
 
 static const char *const ANY_ANNOTATION[] = {"", NULL};
@@ -22,6 +23,7 @@ static uint64_t print_link(idx_program *program, const idx_class *cls, br_str na
         print = br_hash(br_hash_number(print, member.access), program->classes.items[*ancestor].name);
         if (cf_attribute_find(idx_file_of(program, found), member.attributes, "ConstantValue").ptr)
             print += cf_print_member(&program->printer, idx_file_of(program, found), &member);
+        if (!br_str_has(name, "(")) print += idx_print_inert(program, (uint32_t)(found - program->fields.items));
         if (!(program->classes.items[*ancestor].file.access & CF_ACC_INTERFACE)) break;
     }
     return print;
@@ -111,6 +113,14 @@ static uint64_t print_suite_set_up(idx_program *program) {
     return print;
 }
 
+static uint64_t print_facet(idx_program *program, const idx_class *cls, cf_facet facet) {
+    uint64_t print = cf_print_facet(&program->printer, &cls->file, facet);
+    /* Reflection can read a field's value too. */
+    for (uint32_t i = 0; facet == CF_FIELDS && i < cls->file.field_count; i++)
+        if (!(cls->file.fields[i].access & CF_ACC_SYNTHETIC)) print += idx_print_inert(program, cls->first_field + i);
+    return print;
+}
+
 uint64_t idx_print_classes(const idx_program *program) {
     uint64_t print = 0;
     BR_EACH(cls, program->classes) print += br_hash(0, cls->file.bytes);
@@ -169,15 +179,16 @@ uint64_t idx_print_code(idx_program *program, idx_kind kind, br_str name) {
     case IDX_BODY: {
         uint32_t method = br_str_has(name, "(") ? idx_member_declared(program, id, idx_name_signature(name)) : BR_NONE;
         if (method >= program->methods.len) return IDX_ABSENT;
-        return idx_method_print(program, method);
+        return method == idx_class_initialiser(program, id) ? idx_print_active(program, id)
+                                                            : idx_method_print(program, method);
     }
     case IDX_LINK: return print_link(program, cls, name, 0);
     case IDX_CLASS: return cf_print_header(&program->printer, &cls->file);
     case IDX_OVERRIDES: return print_overrides(program, id);
-    case IDX_INIT: return idx_class_initialiser(program, id) == BR_NONE ? 2 : 3;
+    case IDX_INIT: return idx_print_active(program, id) ? 3 : 2;
     case IDX_OWN_CLASS: return print_own_class(program, id) | 2;
     case IDX_TEST_METHOD: return print_test_method(program, cls, member_name);
     case IDX_LINES: return cf_print_lines(&cls->file);
-    default: return cf_print_facet(&program->printer, &cls->file, (cf_facet)(kind - IDX_SHAPE)) | 2;
+    default: return print_facet(program, cls, (cf_facet)(kind - IDX_SHAPE)) | 2;
     }
 }

@@ -31,7 +31,7 @@ static void on_for_name(ag_hook_call *call) {
     uint32_t probe = ag_class_probe(name);
     /* Discovery asks for every test class, and that is no use of them. */
     if (ag_is_project(probe) && ag_node_current() == BR_NONE && !ag_any_test_is_open())
-        ag_probes_mark(probe);
+        ag_probes_mark(probe, AG_USED);
     else if (ag_is_project(probe) || can_change(name))
         ag_input(call->env, IDX_FIND_CLASS, name);
 }
@@ -41,7 +41,7 @@ static void on_load_class(ag_hook_call *call) {
     br_str name = ag_class_text(&call->text, call->env, call->first);
     uint32_t probe = ag_class_probe(name);
     if (probe != BR_NONE && (ag_is_project(probe) || can_change(name)))
-        ag_probes_mark(probe);
+        ag_probes_mark(probe, AG_LOADED);
     else if (can_change(name))
         ag_input(call->env, IDX_FIND_CLASS, name);
     ag_inputs_mute();

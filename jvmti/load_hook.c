@@ -144,7 +144,7 @@ void JNICALL ag_on_class_file(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined, jo
     br_error err;
     int rc = cf_class_parse(&cls, (br_str){(const char *)bytes, (size_t)len}, &err);
     if (!name) t = target_of(class_name = cls.name, !loader);
-    if (t.probe != BR_NONE && !redefined) ag_probes_mark(t.probe);
+    if (t.probe != BR_NONE && !redefined) ag_probes_mark(t.probe, AG_LOADED);
     if ((t.probe != BR_NONE || t.hooks.count) && !(rc == 0 && redefined && has_our_calls(&cls))) {
         if (rc == 0 && ag_is_project(t.probe))
             journal_woven_edges(&cls, &t);

@@ -35,8 +35,8 @@ bool ag_probes_init(JNIEnv *env) {
     return !ag_forget_exception(env) && hits;
 }
 
-void ag_probes_mark(uint32_t probe) {
-    atomic_store_explicit(&marks[probe], 1, memory_order_relaxed);
+void ag_probes_mark(uint32_t probe, ag_mark mark) {
+    if (!(atomic_load_explicit(&marks[probe], memory_order_relaxed) & mark)) atomic_fetch_or(&marks[probe], mark);
 }
 
 static bool is_blank(jsize start) {
@@ -57,18 +57,24 @@ static void clear_seen(JNIEnv *env) {
     }
 }
 
-void ag_probes_drain(br_buf *out, JNIEnv *env) {
+static void put_gap(br_buf *out, jsize *next, jsize probe) {
+    br_buf_varint(out, (uint64_t)(probe - *next));
+    *next = probe + 1;
+}
+
+void ag_probes_drain(br_buf *uses, br_buf *loads, JNIEnv *env) {
     (*env)->GetByteArrayRegion(env, hits, 0, size, snapshot);
     clear_seen(env);
-    jsize next = 0;
+    jsize next_use = 0, next_load = 0;
     for (jsize start = 0; start < size; start += WORD) {
         if (is_blank(start)) continue;
         for (jsize probe = start; probe < start + WORD; probe++) {
-            bool is_marked =
-                atomic_load_explicit(&marks[probe], memory_order_relaxed) && atomic_exchange(&marks[probe], 0);
-            if (!is_marked && !snapshot[probe]) continue;
-            br_buf_varint(out, (uint64_t)(probe - next));
-            next = probe + 1;
+            unsigned mark =
+                atomic_load_explicit(&marks[probe], memory_order_relaxed) ? atomic_exchange(&marks[probe], 0) : 0;
+            if (snapshot[probe] || (mark & AG_USED))
+                put_gap(uses, &next_use, probe);
+            else if (mark)
+                put_gap(loads, &next_load, probe);
         }
     }
 }

@@ -18,7 +18,7 @@ typedef struct {
 } span;
 
 /* Arrays of ag_node and of span, the open ones, oldest first. */
-static br_buf node_bytes, span_bytes, hits;
+static br_buf node_bytes, span_bytes, hits, loads;
 static ag_table nodes_by_key;
 static uint32_t spans_opened;
 static atomic_uint_fast64_t segment;
@@ -125,10 +125,11 @@ bool ag_any_test_is_open(void) {
 }
 
 static void drain(JNIEnv *env) {
-    hits.len = 0;
-    ag_probes_drain(&hits, env);
-    if (hits.failed) ag_trouble("the agent ran out of memory");
+    hits.len = loads.len = 0;
+    ag_probes_drain(&hits, &loads, env);
+    if (hits.failed || loads.failed) ag_trouble("the agent ran out of memory");
     if (hits.len) ag_journal_add((idx_event){.type = IDX_HITS, .name = br_buf_view(&hits)});
+    if (loads.len) ag_journal_add((idx_event){.type = IDX_HITS, .detail = true, .name = br_buf_view(&loads)});
     segment++;
 }
 

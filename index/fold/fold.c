@@ -52,6 +52,23 @@ static void assume_untracked_ran(folding *f) {
     }
 }
 
+/*
+ * Discovery loads the classes that test classes name. If one fails to load, no test that ran before is affected, but
+ * the list of tests is. A library that runs meanwhile may look into those classes, though.
+ */
+static void credit_start_up_loads(folding *f) {
+    uint32_t first_root = idx_first_root_probe(idx_program_probes(f->program));
+    br_ids *probes = &f->activities.items[FOLD_START_UP].probes;
+    bool ran_library = false;
+    BR_EACH(probe, *probes) ran_library |= *probe >= first_root;
+    BR_EACH(probe, f->loaded_at_start_up) {
+        if (ran_library) BR_PUSH(*probes, *probe);
+        fold_probe_node(f, *probe); /* for link_jars */
+        uint32_t jar = fold_jar_node(f, *probe - first_root);
+        idx_graph_link(f->graph, fold_node(f, IDX_DISCOVERY, BR_S("")), jar);
+    }
+}
+
 static void link_task(folding *f) {
     uint32_t start_up = f->activities.items[FOLD_START_UP].node;
     BR_EACH(name, f->request->task_inputs) idx_graph_link(f->graph, start_up, fold_node(f, IDX_TASK, *name));
@@ -161,9 +178,13 @@ static void dispose(folding *f) {
         free(f->methods[method].callers.items);
         free(f->methods[method].callbacks.items);
     }
-    void *lists[] = {f->activities.items,  f->timeline.items,  f->inputs.items,    f->writes.items, f->lingering.items,
-                     f->woven_calls.items, f->jar_edges.items, f->untracked.items, f->methods,      f->probe_nodes,
-                     f->class_nodes,       f->link_nodes,      f->is_linked.items};
+    void *lists[] = {f->activities.items, f->timeline.items,
+                     f->inputs.items,     f->writes.items,
+                     f->lingering.items,  f->woven_calls.items,
+                     f->jar_edges.items,  f->untracked.items,
+                     f->methods,          f->probe_nodes,
+                     f->class_nodes,      f->link_nodes,
+                     f->is_linked.items,  f->loaded_at_start_up.items};
     for (size_t i = 0; i < BR_COUNT(lists); i++) free(lists[i]);
     br_map_dispose(&f->activity_of);
     br_buf_dispose(&f->text);
@@ -189,6 +210,7 @@ void idx_fold(idx_fold_result *result, idx_graph *graph, idx_world *world, const
     for (uint32_t i = 0; i < request->journals.len; i++) fold_replay(&f, request->journals.items[i], i);
     reset_records(&f);
     assume_untracked_ran(&f);
+    credit_start_up_loads(&f);
     BR_EACH(activity, f.activities) br_ids_normalize(&activity->probes);
     fold_inputs(&f);
     fold_calls(&f);

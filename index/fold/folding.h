@@ -77,6 +77,7 @@ typedef struct {
     BR_VEC(fold_write) writes;
     BR_VEC(fold_pair) lingering, woven_calls, jar_edges; /* activity to method; method to method; root to root */
     br_ids untracked;                                    /* probes of classes and jars */
+    br_ids loaded_at_start_up;                           /* probes of jars */
     bool all_clean, any_failure, uses_modules;
 
     fold_method *methods;

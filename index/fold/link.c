@@ -3,6 +3,7 @@
 #include "classfile/frameworks.h"
 #include "common/hash.h"
 #include "index/fold/folding.h"
+#include "index/program/inert.h"
 #include "index/program/library_calls.h"
 
 static void need(folding *f, uint32_t from, uint32_t needed) {
@@ -63,13 +64,20 @@ uint32_t fold_use_node(folding *f, const idx_effects *effects, uint32_t use) {
     return *known - 1;
 }
 
+static bool is_inert_store(folding *f, const idx_member *method, uint32_t use) {
+    uint32_t field = method->effects->targets[use].member;
+    return method->effects->flow.items[use].reference.kind == CF_PUT_STATIC && field != BR_NONE &&
+           f->program->fields.items[field].cls == method->cls && br_str_is(method->member->name, "<clinit>") &&
+           idx_print_inert(f->program, field);
+}
+
 static void link_method(folding *f, uint32_t node, uint32_t method) {
     const idx_member *entry = &f->program->methods.items[method];
     need(f, node, fold_class_node(f, IDX_INIT, entry->cls));
     if (br_str_is(entry->member->name, "<init>")) need(f, node, fold_class_node(f, IDX_OVERRIDES, entry->cls));
     const idx_effects *effects = idx_method_effects(f->program, method);
     for (uint32_t i = 0; i < effects->flow.len; i++) {
-        need(f, node, fold_use_node(f, effects, i));
+        if (!is_inert_store(f, entry, i)) need(f, node, fold_use_node(f, effects, i));
         if (effects->targets[i].state != BR_NONE)
             need(f, node, fold_node(f, IDX_STATE, idx_state_name(f->program, effects->targets[i].state)));
         if (idx_call_may_connect(&effects->flow.items[i].reference))

@@ -105,12 +105,16 @@ static void close_span(replay *r, const idx_event *event) {
 }
 
 /* Discovery loads every test class, and that is no use of them. */
-static bool counts_at_start_up(const replay *r, uint32_t probe) {
-    if (probe < r->probes.methods) return !idx_method_is_finalizer(&r->f->program->methods.items[probe]);
-    return probe >= idx_first_root_probe(r->probes);
+static void credit_start_up(replay *r, uint32_t probe, bool is_only_loaded) {
+    folding *f = r->f;
+    bool is_jar = probe >= idx_first_root_probe(r->probes);
+    if (is_jar && is_only_loaded)
+        BR_PUSH(f->loaded_at_start_up, probe);
+    else if (probe < r->probes.methods ? !idx_method_is_finalizer(&f->program->methods.items[probe]) : is_jar)
+        BR_PUSH(f->activities.items[FOLD_START_UP].probes, probe);
 }
 
-static bool credit_hits(replay *r, br_str gaps) {
+static bool credit_hits(replay *r, br_str gaps, bool are_loads) {
     uint32_t total = idx_probe_total(r->probes);
     BR_EACH(id, r->current) {
         fold_activity *activity = &r->f->activities.items[*id];
@@ -120,7 +124,10 @@ static bool credit_hits(replay *r, br_str gaps) {
             uint32_t probe = next + br_varint_below(&in, total - next);
             if (in.failed) return false;
             next = probe + 1;
-            if (*id != FOLD_START_UP || counts_at_start_up(r, probe)) BR_PUSH(activity->probes, probe);
+            if (*id == FOLD_START_UP)
+                credit_start_up(r, probe, are_loads);
+            else
+                BR_PUSH(activity->probes, probe);
         }
         if (activity->probes.len > 2 * activity->probes_sorted + 4096) {
             br_ids_normalize(&activity->probes);
@@ -189,7 +196,7 @@ static bool play(replay *r, const idx_event *event) {
     switch (event->type) {
     case IDX_START: check_jdk(r, event->name); return true;
     case IDX_DEFINE: return define(r, event);
-    case IDX_HITS: return credit_hits(r, event->name);
+    case IDX_HITS: return credit_hits(r, event->name, event->detail);
     case IDX_OPEN:
     case IDX_CLOSE:
         if (event->type == IDX_CLOSE) close_span(r, event);

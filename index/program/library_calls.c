@@ -105,6 +105,35 @@ bool idx_call_fills_lazily(const cf_reference *call) {
     return br_str_ends(call->target.name, "IfAbsent") || br_str_is(call->target.name, "getOrPut");
 }
 
+static bool makes_empty_object(cf_symbol callee) {
+    br_str owner = callee.owner;
+    if (!br_str_is(callee.name, "<init>")) return false;
+    if (br_str_is_any(owner,
+                      BR_ANY("java/util/concurrent/atomic/AtomicBoolean", "java/util/concurrent/atomic/AtomicInteger",
+                             "java/util/concurrent/atomic/AtomicLong")))
+        return true;
+    return br_str_is(callee.descriptor, "()V") &&
+           (idx_type_is_container(owner) ||
+            br_str_is_any(owner, BR_ANY("java/lang/Object", "java/util/concurrent/locks/ReentrantLock")));
+}
+
+bool idx_call_cannot_fail(cf_symbol callee) {
+    br_str owner = callee.owner, name = callee.name, descriptor = callee.descriptor;
+    if (br_str_is(owner, "java/lang/String"))
+        return br_str_is(name, "toCharArray") ||
+               (br_str_is(name, "getBytes") && br_str_is(descriptor, "(Ljava/nio/charset/Charset;)[B"));
+    if (br_str_is(owner, "java/util/Collections"))
+        return br_str_starts_any(name, BR_ANY("empty", "singleton")) ||
+               br_str_is_any(name, BR_ANY("unmodifiableList", "unmodifiableSet"));
+    if (br_str_is(owner, "java/util/Arrays")) return br_str_is(name, "asList");
+    if (br_str_is_any(owner, BR_ANY("java/util/ArrayList", "java/util/HashSet", "java/util/LinkedHashSet")) &&
+        br_str_is(name, "<init>") && br_str_is(descriptor, "(Ljava/util/Collection;)V"))
+        return true;
+    bool boxes = br_str_starts(owner, "java/lang/") && br_str_is(name, "valueOf") &&
+                 br_str_starts(br_str_from(descriptor, 2), ")");
+    return boxes || makes_empty_object(callee);
+}
+
 bool idx_call_sets_jvm_default(const cf_reference *call) {
     return call->kind == CF_CALL_STATIC && cf_is_jdk_class(call->target.owner) &&
            br_str_starts_any(call->target.name,

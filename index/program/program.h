@@ -16,6 +16,8 @@ typedef struct {
     br_ids subtypes; /* every other class with it in its lineage */
     idx_jdk_types jdk_supertypes;
     bool has_open_supertype; /* one outside the project whose methods we cannot list */
+    bool is_sliced;          /* see inert.h */
+    uint64_t active_print;
 } idx_class;
 
 typedef struct {
@@ -23,7 +25,7 @@ typedef struct {
     bool is_empty_array; /* a static final field that its initialiser gives one */
     const cf_member *member;
     uint64_t signature;          /* a hash of its stable name and descriptor */
-    uint64_t code_print;         /* for a method, once idx_method_print has worked it out */
+    uint64_t code_print;         /* once idx_method_print or idx_print_inert has worked it out */
     struct idx_effects *effects; /* for a method, once idx_method_effects has worked them out */
 } idx_member;
 
@@ -34,6 +36,7 @@ typedef struct {
     br_strs foreign_states; /* state outside the project; numbered on from the fields */
     uint32_t unreadable;    /* how many class files could not be parsed */
     br_error first_unreadable;
+    bool keeps_initialisers_whole; /* for comparing with an index of format 1 */
     cf_naming naming;
     cf_printer printer;
     br_map classes_by_name, members_by_signature, foreign_states_by_name;

@@ -33,6 +33,20 @@ static void compare_inputs(idx_selection *selection, const idx_graph *graph, idx
     br_map_dispose(&uncompiled);
 }
 
+/* An index of format 1 is compared in its own terms, and what holds then gets today's fingerprints. */
+static void compare_and_migrate(idx_selection *selection, const idx_graph *graph, idx_world *world,
+                                const idx_question *question) {
+    world->program.keeps_initialisers_whole = graph->has_whole_initialisers;
+    compare_inputs(selection, graph, world, question);
+    world->program.keeps_initialisers_whole = false;
+    for (uint32_t id = 0; graph->has_whole_initialisers && id < graph->nodes.len; id++) {
+        const idx_node *node = &graph->nodes.items[id];
+        if (node->kind >= IDX_JAR || selection->verdicts[id].change != IDX_HOLDS) continue;
+        selection->verdicts[id].print = idx_world_print(world, node->kind, node->name);
+        selection->verdicts[id].is_reprinted = true;
+    }
+}
+
 /* For each node, those that refer to it. */
 typedef struct {
     uint32_t *starts, *nodes;
@@ -172,7 +186,7 @@ void idx_select(idx_selection *selection, const idx_graph *graph, idx_world *wor
     if (graph->nodes.len == 0) return;
     for (uint32_t id = 0; id < graph->nodes.len; id++) selection->verdicts[id].cause = BR_NONE;
     inverse users = {0};
-    compare_inputs(selection, graph, world, question);
+    compare_and_migrate(selection, graph, world, question);
     spread(selection, graph, &users, 0);
     uint32_t first_writer = selection->changes.len;
     idx_find_new_writers(selection, graph, world, question);

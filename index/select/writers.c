@@ -33,7 +33,8 @@ static bool ran_as_it_is(search *s, uint32_t method) {
     if (s->has_run[method] == UNASKED) {
         uint32_t node =
             idx_graph_find(s->graph, IDX_METHOD, idx_member_name(s->program, &s->program->methods.items[method]));
-        s->has_run[method] = node != BR_NONE && s->selection->verdicts[node].change != IDX_CHANGED ? RAN : DID_NOT;
+        idx_change change = node == BR_NONE ? IDX_APPEARED : s->selection->verdicts[node].change;
+        s->has_run[method] = change == IDX_CHANGED || change == IDX_APPEARED ? DID_NOT : RAN;
     }
     return s->has_run[method] == RAN;
 }
