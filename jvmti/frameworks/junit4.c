@@ -64,10 +64,13 @@ static uint32_t parent_of(jobject runner) {
     return AG_JVMTI(GetTag, runner, &tag) && tag ? (uint32_t)(tag - 1) : ag_node_current();
 }
 
+static jobject describe_child(const ag_hook_call *call, jobject child) {
+    return AG_CALL(call->env, call->first, "describeChild", "(" AG_OBJECT ")" DESCRIPTION, 'L', {.l = child}).l;
+}
+
 static bool list_child(ag_hook_call *call, uint32_t parent, jobject child, bool can_drop) {
     JNIEnv *env = call->env;
-    jobject description =
-        AG_CALL(env, call->first, "describeChild", "(" AG_OBJECT ")" DESCRIPTION, 'L', {.l = child}).l;
+    jobject description = describe_child(call, child);
     if (!AG_ASK(env, description, "isTest") || !AG_GET(env, description, "getMethodName", AG_STRING)) {
         (void)AG_JVMTI(SetTag, child, (jlong)parent + 1);
         return true;
@@ -127,13 +130,28 @@ static uint32_t whole_class_running(void) {
     return ag_node_get(current).flags & IDX_WHOLE_CLASS ? current : BR_NONE;
 }
 
-static uint32_t test_for(ag_hook_call *call, jobject description, uint64_t token) {
+static uint32_t listed_test(uint64_t token) {
     uint64_t test = BR_NONE;
     ag_lock();
     ag_table_get(&test, &listed, token);
     ag_unlock();
-    if (ag_node_get(ag_node_get((uint32_t)test).parent).is_open) return (uint32_t)test;
-    return define(call->env, description, ag_node_current(), IDX_TEST, 0);
+    return ag_node_get(ag_node_get((uint32_t)test).parent).is_open ? (uint32_t)test : BR_NONE;
+}
+
+static uint32_t test_for(ag_hook_call *call, jobject description, uint64_t token) {
+    uint32_t test = listed_test(token);
+    return test != BR_NONE ? test : define(call->env, description, ag_node_current(), IDX_TEST, 0);
+}
+
+/* Up to 4.12 a test's instance and rules are built before it starts, and would seem to be shared by its class. */
+static void on_prepare(ag_hook_call *call) {
+    uint32_t test =
+        is_inside_test(call->env) ? BR_NONE : listed_test(token_of(call, describe_child(call, call->second)));
+    ag_span_enter(call->env, test, call->hook);
+}
+
+static void after_prepare(ag_hook_call *call) {
+    ag_span_leave(call->env, call->hook);
 }
 
 static void on_started(ag_hook_call *call) {
@@ -194,6 +212,11 @@ static void on_failure(ag_hook_call *call) {
 
 #define RUN_ROW(runner, flags)                                                                                         \
     { runner, "run", "(" NOTIFIER ")V", on_run, CF_THIS, .detail = (flags), .leave = after_run }
+#define PREPARE_ROW(runner)                                                                                            \
+    {                                                                                                                  \
+        runner, "methodBlock", "(Lorg/junit/runners/model/FrameworkMethod;)", on_prepare, CF_THIS, 1,                  \
+            .leave = after_prepare, .is_optional = true                                                                \
+    }
 #define EVENTS "org/junit/runner/notification/RunNotifier"
 
 const ag_hook AG_JUNIT4_HOOKS[] = {
@@ -202,6 +225,8 @@ const ag_hook AG_JUNIT4_HOOKS[] = {
     RUN_ROW("org/junit/internal/runners/JUnit4ClassRunner", IDX_WHOLE_CLASS),
     /* It fails a class for stubs that none of its tests uses, so it must see them all. */
     RUN_ROW("org/mockito/internal/runners/StrictRunner", IDX_WHOLE_CLASS),
+    PREPARE_ROW("org/junit/runners/BlockJUnit4ClassRunner"),
+    PREPARE_ROW("org/springframework/test/context/junit4/SpringJUnit4ClassRunner"),
     {EVENTS, "fireTestStarted", "(" DESCRIPTION, on_started, .first = 1},
     {EVENTS, "fireTestFinished", "(" DESCRIPTION, on_finished, .first = 1},
     {EVENTS, "fireTestIgnored", "(" DESCRIPTION, on_ignored, .first = 1},
