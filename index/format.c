@@ -8,7 +8,8 @@
  *   record = u1 standing, flags, id, executions, run, microseconds, serial, links, provides
  *
  * Fixed-width numbers are big-endian, others are varints, and texts are counted. A list of nodes is a count and then
- * ascending gaps. Version 1 differs only in fingerprinting each static initialiser as a whole; see program/inert.h.
+ * ascending gaps. Version 1 differs only in fingerprinting each static initialiser as a whole; see
+ * program/statements.h.
  */
 #include "common/cursor.h"
 #include "common/hash.h"

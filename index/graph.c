@@ -43,7 +43,7 @@ const char *idx_kind_name(idx_kind kind) {
         "jar",         "resource", "bundle",    "scan",         "class-path",    "file",        "file-size",
         "file-kind",   "property", "variable",  "opaque",       "declared",      "task",        "filter",
         "start-up",    "set-up",   "discovery", "context",      "library",       "state",       "setters",
-        "objects",     "thread",   "near",      "chain",        "test",          "roster",
+        "objects",     "thread",   "near",      "chain",        "test",          "roster",      "value",
     };
     _Static_assert(BR_COUNT(NAMES) == IDX_KIND_COUNT, "a name for each kind");
     return NAMES[kind];

@@ -13,12 +13,12 @@
 /* These numbers are stored. Names of classes and members are stable ones: "a/b/C", "a/b/C.m(I)V", "a/b/C.f:I". */
 typedef enum {
     /* Code */
-    IDX_METHOD,      /* its code; it needs what that code refers to */
+    IDX_METHOD,      /* its code, or an initialiser's core; it needs what that code refers to */
     IDX_BODY,        /* a method's code alone */
     IDX_LINK,        /* where a reference to a member resolves */
     IDX_CLASS,       /* its header, or that it is absent */
     IDX_OVERRIDES,   /* which methods an instance of the class overrides */
-    IDX_INIT,        /* whether the class has a static initialiser; it needs all that ran in there */
+    IDX_INIT,        /* the outline of the class's static initialiser; it needs all that ran in there */
     IDX_OWN_CLASS,   /* a test class's shape, less its tests and plain helpers */
     IDX_TEST_METHOD, /* the shapes of a test class's methods of one name: "a/b/C.m" */
     IDX_SHAPE,       /* plus a cf_facet, so four kinds */
@@ -55,6 +55,8 @@ typedef enum {
     /* Records */
     IDX_RECORD, /* by the framework's key for the test */
     IDX_ROSTER, /* by class; "" has the tests that belong to no candidate */
+    /* Since format 2 */
+    IDX_VALUE, /* a scope, by field: what ran in its statement. The class's IDX_INIT needs only that it did not throw */
     IDX_KIND_COUNT,
 } idx_kind;
 

@@ -8,6 +8,7 @@ enum {
     BYTES_SEED,
     TEST_CLASS_SEED,
     SKIP_SEED,
+    FIRST_AWAIT_SEED,
     MOST_PROBES = 1 << 26,
     SLOT_SIZE = sizeof(uint64_t) + sizeof(uint32_t)
 };
@@ -30,6 +31,10 @@ uint64_t idx_plan_test_class_key(br_str class_name) {
 
 uint64_t idx_plan_skip_key(br_str test_key) {
     return br_hash(SKIP_SEED, test_key);
+}
+
+uint64_t idx_plan_await_key(br_str test_key, uint32_t number) {
+    return br_hash(FIRST_AWAIT_SEED + (uint64_t)number, test_key);
 }
 
 bool idx_plan_create(idx_plan *plan, br_buf *storage, idx_probe_counts probes, size_t entries) {

@@ -35,6 +35,11 @@ uint64_t idx_plan_bytes_key(br_str bytes);
 uint64_t idx_plan_test_class_key(br_str class_name);
 /* Present for a test to skip. */
 uint64_t idx_plan_skip_key(br_str test_key);
+/*
+ * Counting from 0, each value is the probe of a class. The test is skipped once all their initialisers have ended well.
+ * Present for the test "" if it is for any.
+ */
+uint64_t idx_plan_await_key(br_str test_key, uint32_t number);
 
 /* Lays out an empty plan in `storage`, with room for `entries`. */
 bool idx_plan_create(idx_plan *plan, br_buf *storage, idx_probe_counts probes, size_t entries);

@@ -1,7 +1,7 @@
 /* Fingerprints of the inputs that are parts of the project's classes. */
 #include "classfile/annotations.h"
 #include "common/hash.h"
-#include "index/program/inert.h"
+#include "index/program/statements.h"
 #include "index/world.h"
 
 static const char *const ANY_ANNOTATION[] = {"", NULL};
@@ -10,6 +10,27 @@ static const idx_member *member_named(const idx_program *program, uint32_t cls, 
     uint32_t number = idx_member_declared(program, cls, idx_name_signature(name));
     if (br_str_has(name, "(")) return number < program->methods.len ? &program->methods.items[number] : NULL;
     return number < program->fields.len ? &program->fields.items[number] : NULL;
+}
+
+static uint64_t print_statement(idx_program *program, uint32_t field) {
+    const idx_slice *statement = idx_statement_of(program, field);
+    return statement ? statement->print : 0;
+}
+
+static uint64_t print_core(idx_program *program, uint32_t cls) {
+    if (!program->keeps_initialisers_whole) return idx_core_of(program, cls)->print;
+    uint32_t initialiser = idx_class_initialiser(program, cls);
+    return initialiser == BR_NONE ? IDX_ABSENT : idx_method_print(program, initialiser);
+}
+
+static uint64_t print_initialiser(idx_program *program, uint32_t id) {
+    const idx_class *cls = &program->classes.items[id];
+    uint64_t fallible = 0;
+    for (uint32_t field = cls->first_field; field < cls->first_field + cls->file.field_count; field++) {
+        const idx_slice *statement = idx_statement_of(program, field);
+        if (statement && statement->may_throw) fallible += statement->print;
+    }
+    return (fallible & ~(uint64_t)IDX_CORE_BITS) | (print_core(program, id) ? 3 : 2);
 }
 
 /* `flipped` are the modifiers to take as the opposite of what they are. */
@@ -23,7 +44,7 @@ static uint64_t print_link(idx_program *program, const idx_class *cls, br_str na
         print = br_hash(br_hash_number(print, member.access), program->classes.items[*ancestor].name);
         if (cf_attribute_find(idx_file_of(program, found), member.attributes, "ConstantValue").ptr)
             print += cf_print_member(&program->printer, idx_file_of(program, found), &member);
-        if (!br_str_has(name, "(")) print += idx_print_inert(program, (uint32_t)(found - program->fields.items));
+        if (!br_str_has(name, "(")) print += print_statement(program, (uint32_t)(found - program->fields.items));
         if (!(program->classes.items[*ancestor].file.access & CF_ACC_INTERFACE)) break;
     }
     return print;
@@ -117,7 +138,7 @@ static uint64_t print_facet(idx_program *program, const idx_class *cls, cf_facet
     uint64_t print = cf_print_facet(&program->printer, &cls->file, facet);
     /* Reflection can read a field's value too. */
     for (uint32_t i = 0; facet == CF_FIELDS && i < cls->file.field_count; i++)
-        if (!(cls->file.fields[i].access & CF_ACC_SYNTHETIC)) print += idx_print_inert(program, cls->first_field + i);
+        if (!(cls->file.fields[i].access & CF_ACC_SYNTHETIC)) print += print_statement(program, cls->first_field + i);
     return print;
 }
 
@@ -179,13 +200,13 @@ uint64_t idx_print_code(idx_program *program, idx_kind kind, br_str name) {
     case IDX_BODY: {
         uint32_t method = br_str_has(name, "(") ? idx_member_declared(program, id, idx_name_signature(name)) : BR_NONE;
         if (method >= program->methods.len) return IDX_ABSENT;
-        return method == idx_class_initialiser(program, id) ? idx_print_active(program, id)
-                                                            : idx_method_print(program, method);
+        bool is_sliced = kind == IDX_METHOD && method == idx_class_initialiser(program, id);
+        return is_sliced ? print_core(program, id) : idx_method_print(program, method);
     }
     case IDX_LINK: return print_link(program, cls, name, 0);
     case IDX_CLASS: return cf_print_header(&program->printer, &cls->file);
     case IDX_OVERRIDES: return print_overrides(program, id);
-    case IDX_INIT: return idx_print_active(program, id) ? 3 : 2;
+    case IDX_INIT: return print_initialiser(program, id);
     case IDX_OWN_CLASS: return print_own_class(program, id) | 2;
     case IDX_TEST_METHOD: return print_test_method(program, cls, member_name);
     case IDX_LINES: return cf_print_lines(&cls->file);

@@ -30,6 +30,9 @@ typedef struct {
 
 /* The fingerprint of an input that does not exist. */
 enum { IDX_ABSENT = 0 };
+/* In an IDX_INIT's fingerprint these say whether there is a core. The others stand for the statements that may throw.
+ */
+enum { IDX_CORE_BITS = 3 };
 
 typedef struct {
     idx_program program;

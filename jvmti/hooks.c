@@ -3,6 +3,7 @@
 #include "common/hash.h"
 #include "jvmti/inputs.h"
 #include "jvmti/java.h"
+#include "jvmti/planner.h"
 #include "jvmti/recorder.h"
 #include "jvmti/table.h"
 
@@ -54,6 +55,7 @@ static void enter_initialiser(ag_hook_call *call) {
 }
 
 static void leave_initialiser(ag_hook_call *call) {
+    ag_planner_note_initialiser(call->hook - MOST_HOOKS, call->threw);
     ag_span_leave(call->env, call->hook);
 }
 

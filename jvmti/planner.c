@@ -4,6 +4,8 @@
 #include "common/message.h"
 #include "common/percent.h"
 #include "jvmti/bare_request.h"
+#include "jvmti/recorder.h"
+#include "jvmti/table.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -21,6 +23,7 @@ enum { PATIENCE_MS = 120 * 1000, MOST_ANCESTORS = 8 };
 static int planner = -1;
 static idx_plan skips;
 static bool has_skips;
+static ag_table initialisers; /* by class probe: whether it threw, in any class loader */
 static pthread_mutex_t skips_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static long parent_of(long pid) {
@@ -129,6 +132,32 @@ bool ag_planner_load(void) {
     return true;
 }
 
+void ag_planner_note_initialiser(uint32_t class_probe, bool threw) {
+    uint64_t threw_before = false;
+    ag_lock();
+    ag_table_get(&threw_before, &initialisers, class_probe);
+    if (!ag_table_put(&initialisers, class_probe, threw || threw_before)) ag_trouble("the agent ran out of memory");
+    ag_unlock();
+}
+
+static bool has_waited_enough(br_str test_key) {
+    uint32_t count = 0;
+    uint64_t threw = false;
+    ag_lock();
+    for (uint32_t probe; !threw && (probe = idx_plan_get(&skips, idx_plan_await_key(test_key, count))) != BR_NONE;
+         count++)
+        if (!ag_table_get(&threw, &initialisers, probe)) threw = true;
+    ag_unlock();
+    return count && !threw;
+}
+
+bool ag_planner_awaits(void) {
+    pthread_mutex_lock(&skips_lock);
+    bool awaits = idx_plan_get(&skips, idx_plan_await_key(BR_S(""), 0)) != BR_NONE;
+    pthread_mutex_unlock(&skips_lock);
+    return awaits;
+}
+
 bool ag_planner_skips(JNIEnv *env, br_str test_key) {
     pthread_mutex_lock(&skips_lock);
     if (!has_skips) {
@@ -141,7 +170,8 @@ bool ag_planner_skips(JNIEnv *env, br_str test_key) {
         has_skips = true;
     }
     pthread_mutex_unlock(&skips_lock);
-    return !ag.in_trouble && idx_plan_get(&skips, idx_plan_skip_key(test_key)) != BR_NONE;
+    return !ag.in_trouble &&
+           (idx_plan_get(&skips, idx_plan_skip_key(test_key)) != BR_NONE || has_waited_enough(test_key));
 }
 
 void ag_planner_finish(void) {

@@ -226,6 +226,10 @@ bool ag_may_drop(JNIEnv *env, uint32_t node) {
     return node != BR_NONE && ag_planner_skips(env, ag_node_get(node).key);
 }
 
+bool ag_may_drop_later(void) {
+    return ag_planner_awaits();
+}
+
 void ag_dropped(uint32_t node) {
     if (node != BR_NONE) ag_journal((idx_event){.type = IDX_DROPPED, .node = node});
 }

@@ -60,8 +60,10 @@ void ag_outcome(uint32_t node, idx_outcome outcome);
 /* Before such an outcome: which of the node's executions failed, and what reports call it. */
 void ag_failure(uint32_t node, br_str address, br_str label);
 void ag_execution(uint32_t node);
-/* Whether the plan skips this test. */
+/* Whether the plan skips this test, as things stand. */
 bool ag_may_drop(JNIEnv *env, uint32_t node);
+/* Whether the answer for a test may yet turn to yes. */
+bool ag_may_drop_later(void);
 void ag_dropped(uint32_t node);
 
 /* Counts the stretches between boundaries. */

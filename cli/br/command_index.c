@@ -42,8 +42,9 @@ static void put_overview(br_buf *out, const idx_graph *graph, size_t bytes) {
     console_put_text(out, graph->task);
     br_buf_printf(out, "\t%zu bytes\ntests\t%u claims\t%u tombstones\t%u without a claim\nnodes", bytes,
                   standings[IDX_CLAIM], standings[IDX_TOMBSTONE], standings[IDX_NO_CLAIM]);
-    for (idx_kind kind = 0; kind < IDX_RECORD; kind++)
-        if (kinds[kind]) br_buf_printf(out, "\t%u %s", kinds[kind], idx_kind_name(kind));
+    for (idx_kind kind = 0; kind < IDX_KIND_COUNT; kind++)
+        if (kinds[kind] && kind != IDX_RECORD && kind != IDX_ROSTER)
+            br_buf_printf(out, "\t%u %s", kinds[kind], idx_kind_name(kind));
     br_buf_u1(out, '\n');
 }
 

@@ -125,7 +125,7 @@ static void answer(conversation *s, uint64_t asked) {
 
 /* A bare agent first needs its probes, and asks for the selection when its JVM's properties are complete. */
 static bool await_properties(conversation *s, uint64_t *asked, br_error *err) {
-    if (session_write_probes(&s->session, err) == 0) br_message_add(&s->answer, "folder", br_str_of(s->session.folder));
+    if (session_write_plan(&s->session, err) == 0) br_message_add(&s->answer, "folder", br_str_of(s->session.folder));
     answer(s, *asked);
     if (!receive(s)) s->message.len = 0;
     *asked = br_now_micros();

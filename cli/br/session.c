@@ -44,16 +44,12 @@ static bool skips(const br_session *s) {
     return s->task.mode == MODE_SELECT && !s->task.names_tests;
 }
 
-static int write_plan(br_session *s, const br_strs *skipped, br_error *err) {
+int session_write_plan(br_session *s, br_error *err) {
     br_buf plan = {0};
-    idx_plan_write(&plan, &s->task.world.program, skipped);
+    idx_plan_write(&plan, &s->task.world.program, &s->task.graph, &s->task.selection, &s->skips);
     int rc = br_file_replace(br_arena_printf(&s->task.arena, "%s/plan", s->folder), br_buf_view(&plan), err);
     br_buf_dispose(&plan);
     return rc;
-}
-
-int session_write_probes(br_session *s, br_error *err) {
-    return write_plan(s, &(br_strs){0}, err);
 }
 
 typedef enum { HAS_WORK, SETTLED, ELSEWHERE } candidate_state;
@@ -139,11 +135,10 @@ int session_plan(br_session *s, br_error *err) {
         br_buf_puts(&task->reason, "the command line names the tests to run");
     }
     leave_out_candidates(s);
-    br_strs skipped = s->has_nothing_to_run && task->split.kind != SPLIT_NONE ? (br_strs){0} : list_skipped(s);
-    s->skips_tests = skipped.len || task->split.kind != SPLIT_NONE;
-    int rc = write_plan(s, &skipped, err);
-    free(skipped.items);
-    return rc;
+    if (!s->has_nothing_to_run || task->split.kind == SPLIT_NONE) s->skips.skipped = list_skipped(s);
+    if (skips(s)) s->skips.awaiting = idx_selection_awaiting(&task->selection);
+    s->skips_tests = s->skips.skipped.len || s->skips.awaiting.len || task->split.kind != SPLIT_NONE;
+    return session_write_plan(s, err);
 }
 
 const char *session_headline(br_session *s) {
@@ -163,7 +158,8 @@ static void report_left_out(br_session *s) {
 
 /* A shard's index is always saved, so that a merge can tell which code it was checked against. */
 static bool has_news_already(const br_task *task) {
-    return task->selection.changes.len || task->is_ahead || (task->split.kind != SPLIT_NONE && task->graph.nodes.len);
+    return task->selection.changes.len || task->selection.awaited.len || task->is_ahead ||
+           (task->split.kind != SPLIT_NONE && task->graph.nodes.len);
 }
 
 void session_begin(br_session *s) {
@@ -244,13 +240,15 @@ static void report_results(br_session *s, const idx_fold_result *result) {
 }
 
 /* The caller holds the lock. */
-static void fold(br_session *s, const idx_fold_request *request) {
+static void fold(br_session *s, idx_fold_request request) {
     br_task *task = &s->task;
     idx_graph *graph = &task->graph;
     task_catch_up(task);
     idx_selection_apply(&task->selection, graph);
     idx_fold_result result;
-    idx_fold(&result, graph, &task->world, request);
+    request.awaiting = idx_selection_awaiting(&task->selection);
+    idx_fold(&result, graph, &task->world, &request);
+    free(request.awaiting.items);
     struct timespec started = task->world.started;
     idx_graph_stamp(graph, idx_print_classes(&task->world.program),
                     (uint64_t)started.tv_sec * 1000000 + (uint64_t)started.tv_nsec / 1000);
@@ -265,14 +263,14 @@ static void fold(br_session *s, const idx_fold_request *request) {
 void session_fold(br_session *s, br_strs journals, idx_task_verdict verdict) {
     br_task *task = &s->task;
     bool left_some_out = s->offered.len < task->question.candidates.len || task->split.kind != SPLIT_NONE;
-    idx_fold_request request = {journals,           s->offered, left_some_out,    verdict,
-                                task_input_names(), s->commit,  task->names_tests};
+    idx_fold_request request = {
+        journals, s->offered, left_some_out, verdict, task_input_names(), s->commit, .is_narrowed = task->names_tests};
     if (!request.journals.len && s->offered.len)
         report_note(s->report.json, "warnings", BR_S("no test JVM reported to br, so nothing was recorded"));
     bool has_news = request.journals.len || has_news_already(task);
     if (has_news || s->is_clean) {
         int lock = project_lock(&task->arena, task->settings->root);
-        if (has_news) fold(s, &request);
+        if (has_news) fold(s, request);
         take_snapshot(s);
         close(lock);
     }
@@ -305,6 +303,8 @@ void session_remove_folder(br_session *s) {
 
 void session_dispose(br_session *s) {
     session_remove_folder(s);
+    free(s->skips.skipped.items);
+    free(s->skips.awaiting.items);
     free(s->offered.items);
     free(s->excluded.items);
     free(s->left_out.items);

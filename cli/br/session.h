@@ -4,6 +4,7 @@
 
 #include "cli/br/report.h"
 #include "index/fold/fold.h"
+#include "index/select/planning.h"
 
 typedef struct {
     br_task task;
@@ -12,6 +13,7 @@ typedef struct {
 
     /* The plan, for whoever starts the tests. */
     br_strs offered, excluded; /* the candidates, in two parts */
+    idx_skips skips;
     bool has_nothing_to_run;
     bool skips_tests; /* so finding none is no failure */
 
@@ -22,8 +24,8 @@ typedef struct {
 
 /* Reads the class path of a request (docs/glue.md). `s` starts zeroed, and must not move afterwards. */
 int session_load(br_session *s, const br_settings *settings, br_str request, const char *scratch, br_error *err);
-/* A plan that has the probes and skips nothing. */
-int session_write_probes(br_session *s, br_error *err);
+/* Before session_plan, the plan has the probes and skips nothing. */
+int session_write_plan(br_session *s, br_error *err);
 /* Selects, and writes the plan. */
 int session_plan(br_session *s, br_error *err);
 /* "NAME MODE: reason" */

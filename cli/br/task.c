@@ -292,6 +292,8 @@ static void explain_selection(br_task *task) {
     } else if (selection->changes.len) {
         br_buf_printf(&task->reason, "%u %s changed", selection->changes.len,
                       selection->changes.len == 1 ? "input" : "inputs");
+    } else if (selection->awaited.len) {
+        br_buf_puts(&task->reason, "a static initialiser changed");
     } else {
         br_buf_puts(&task->reason, "no recorded input changed");
     }

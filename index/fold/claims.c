@@ -100,6 +100,14 @@ static void share_container_time(folding *f) {
     free(tests);
 }
 
+static void end_unconfirmed_claims(folding *f) {
+    BR_EACH(record, f->request->awaiting) {
+        uint32_t id = br_map_get(&f->activity_of, BR_KEY(*record));
+        if (id == BR_NONE || !f->activities.items[id].dropped || f->activities.items[id].unclean)
+            f->graph->nodes.items[*record].standing = IDX_NO_CLAIM;
+    }
+}
+
 void fold_claims(folding *f) {
     bool is_trusted = f->request->verdict != IDX_TASK_FAILED || f->any_failure || !f->all_clean;
     if (!is_trusted) {
@@ -107,6 +115,7 @@ void fold_claims(folding *f) {
         f->all_clean = false;
     }
     share_container_time(f);
+    end_unconfirmed_claims(f);
     BR_EACH(activity, f->activities) {
         idx_kind kind = fold_node_of(f, activity)->kind;
         if (kind == IDX_RECORD) record_test(f, activity, is_trusted);

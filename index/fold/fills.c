@@ -76,9 +76,8 @@ static bool fills_another_object(const climb *c, const idx_effects *caller, cons
             caller->targets[i].member == BR_NONE)
             continue;
         const idx_member *field = &s->f->program->fields.items[caller->targets[i].member];
-        uint32_t initialiser = idx_graph_find(s->f->graph, IDX_INIT, s->f->program->classes.items[field->cls].name);
-        uint32_t holder = br_map_get(&s->scope_of, BR_KEY(initialiser));
-        return (field->member->access & CF_ACC_FINAL) && holder != BR_NONE && holder != origin &&
+        uint32_t holder = fold_giver_scope(s, caller->targets[i].member);
+        return (field->member->access & CF_ACC_FINAL) && holder != origin &&
                br_ids_contain(&s->scopes.items[holder].kept.parts, s->f->program->methods.items[c->fill->method].cls);
     }
     return false;

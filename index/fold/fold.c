@@ -42,7 +42,7 @@ static void assume_untracked_ran(folding *f) {
         if (*probe >= idx_first_root_probe(probes)) continue;
         BR_EACH(method, idx_methods_of(f->program, *probe - probes.methods)) {
             uint32_t number = idx_method_number(f->program, method);
-            idx_graph_link(f->graph, f->activities.items[FOLD_START_UP].node, fold_probe_node(f, number));
+            fold_link_probe(f, f->activities.items[FOLD_START_UP].node, number);
             BR_EACH(id, f->timeline) BR_PUSH(f->activities.items[*id].probes, number);
             /* Its initialiser had no scope, so what that ran is found along edges. */
             if (br_str_is(method->member->name, "<clinit>"))
@@ -215,6 +215,7 @@ void idx_fold(idx_fold_result *result, idx_graph *graph, idx_world *world, const
     fold_inputs(&f);
     fold_calls(&f);
     fold_discoveries(&f);
+    fold_initialisers(&f);
     link_task(&f);
     link_activities(&f);
     link_jars(&f);

@@ -14,6 +14,7 @@ typedef struct {
     idx_task_verdict verdict;
     br_strs task_inputs; /* the names of the IDX_TASK inputs */
     br_str commit;
+    br_ids awaiting;  /* the records whose claims last only if the agent dropped them */
     bool is_narrowed; /* the command line named the tests */
 } idx_fold_request;
 

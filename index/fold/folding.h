@@ -4,6 +4,7 @@
 
 #include "index/fold/fold.h"
 #include "index/program/effects.h"
+#include "index/program/statements.h"
 
 /* An input, with the project method nearest to its read. */
 typedef struct {
@@ -27,7 +28,9 @@ typedef struct {
     uint32_t executions;
     uint64_t micros;
     bool started, dropped;
-    bool unclean; /* its JVM did not end well */
+    bool had_company; /* for a scope: other threads were running tests, or serving them */
+    bool has_written; /* a file or a property */
+    bool unclean;     /* its JVM did not end well */
 } fold_activity;
 
 /* The activity for all that runs outside any span. */
@@ -111,6 +114,11 @@ uint32_t fold_body_node(folding *f, uint32_t method);
 uint32_t fold_named_class(folding *f, br_str name);
 /* What one of a method's uses refers to. */
 uint32_t fold_use_node(folding *f, const idx_effects *effects, uint32_t use);
+uint32_t fold_value_node(folding *f, uint32_t field);
+/* Makes `node` need what one slice of an initialiser refers to, or all of it for NULL. */
+void fold_link_slice(folding *f, uint32_t node, uint32_t initialiser, const idx_slice *slice);
+/* Makes `node` need what a probe stands for. */
+void fold_link_probe(folding *f, uint32_t node, uint32_t probe);
 uint32_t fold_test_method_node(folding *f, br_str class_name, br_str method);
 void fold_void(folding *f, uint32_t node);
 
@@ -132,6 +140,7 @@ void fold_replay(folding *f, br_str journal, uint32_t number);
 void fold_inputs(folding *f);
 void fold_calls(folding *f);
 void fold_discoveries(folding *f);
+void fold_initialisers(folding *f);
 void fold_state(folding *f);
 void fold_companions(folding *f);
 void fold_claims(folding *f);

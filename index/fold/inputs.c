@@ -17,8 +17,8 @@ typedef struct {
     br_map paths, properties; /* to places in `written` */
     br_map busy_folders;      /* those that hold a written path, to whether a new one stayed */
     BR_VEC(written) written;
-    br_map checked;                 /* nodes whose change during the run has been looked for */
-    uint32_t last_to_start_process; /* an activity */
+    br_map checked;                                         /* nodes whose change during the run has been looked for */
+    uint32_t last_to_start_process, last_to_list_temporary; /* activities */
     br_buf name;
 } reading;
 
@@ -200,10 +200,18 @@ static bool is_scratch(const reading *r, const fold_input *input) {
     return input->activity == r->last_to_start_process && enters_build_folder(world, input->name, &(br_str){0});
 }
 
+/* Whoever lists the temporary folder goes on to look at what other programs have left there. */
+static bool is_chance_encounter(reading *r, const fold_input *input, idx_kind kind) {
+    const idx_world *world = r->f->world;
+    if (kind == IDX_FILE && br_str_eq(input->name, world->temporary)) r->last_to_list_temporary = input->activity;
+    return kind != IDX_FILE && input->activity == r->last_to_list_temporary &&
+           br_str_eq(br_str_before_last(input->name, '/'), world->temporary);
+}
+
 static uint32_t path_node(reading *r, const fold_input *input, idx_kind kind) {
     const idx_world *world = r->f->world;
     br_str path = input->name, name;
-    if (is_system_path(world, path, kind)) return BR_NONE;
+    if (is_chance_encounter(r, input, kind) || is_system_path(world, path, kind)) return BR_NONE;
     uint32_t place = br_map_get(&r->paths, path);
     uint32_t writer = writes_to(r, path).writer;
     if (writer != BR_NONE) return kind == IDX_FILE ? shared_file_node(r, input, writer) : BR_NONE;
@@ -315,10 +323,11 @@ static bool is_search_for_tests(const folding *f, const fold_input *input) {
 }
 
 void fold_inputs(folding *f) {
-    reading r = {.f = f, .last_to_start_process = BR_NONE};
+    reading r = {.f = f, .last_to_start_process = BR_NONE, .last_to_list_temporary = BR_NONE};
     list_written_paths(&r);
     BR_EACH(input, f->inputs) {
         uint32_t node = node_for(&r, input);
+        f->activities.items[input->activity].has_written |= is_write(input->kind) || input->kind == IDX_WRITE_PROPERTY;
         if (input->kind == IDX_START_PROCESS && node != BR_NONE) r.last_to_start_process = input->activity;
         /* Start-up comes before anything that a library could keep. */
         if (node != BR_NONE && input->activity == FOLD_START_UP && f->graph->nodes.items[node].kind == IDX_LIBRARY)

@@ -3,7 +3,6 @@
 #include "classfile/frameworks.h"
 #include "common/hash.h"
 #include "index/fold/folding.h"
-#include "index/program/inert.h"
 #include "index/program/library_calls.h"
 
 static void need(folding *f, uint32_t from, uint32_t needed) {
@@ -40,10 +39,16 @@ uint32_t fold_named_class(folding *f, br_str name) {
     return library != BR_NONE ? library_node(f, library) : fold_node(f, IDX_CLASS, name);
 }
 
+uint32_t fold_value_node(folding *f, uint32_t field) {
+    return fold_node(f, IDX_VALUE, idx_state_name(f->program, field));
+}
+
 static void need_static_field(folding *f, uint32_t node, uint32_t field) {
     const idx_member *entry = &f->program->fields.items[field];
     if (!(entry->member->access & CF_ACC_STATIC)) return;
     need(f, node, fold_class_node(f, IDX_INIT, entry->cls));
+    const idx_slice *statement = idx_statement_of(f->program, field);
+    if (statement && statement->may_throw) need(f, node, fold_value_node(f, field));
     if (!(entry->member->access & CF_ACC_FINAL) || idx_field_holds_container(entry))
         need(f, node, fold_node(f, IDX_STATE, idx_state_name(f->program, field)));
 }
@@ -64,27 +69,44 @@ uint32_t fold_use_node(folding *f, const idx_effects *effects, uint32_t use) {
     return *known - 1;
 }
 
-static bool is_inert_store(folding *f, const idx_member *method, uint32_t use) {
-    uint32_t field = method->effects->targets[use].member;
-    return method->effects->flow.items[use].reference.kind == CF_PUT_STATIC && field != BR_NONE &&
-           f->program->fields.items[field].cls == method->cls && br_str_is(method->member->name, "<clinit>") &&
-           idx_print_inert(f->program, field);
+static void link_use(folding *f, uint32_t node, const idx_effects *effects, uint32_t use) {
+    const cf_reference *reference = &effects->flow.items[use].reference;
+    need(f, node, fold_use_node(f, effects, use));
+    if (effects->targets[use].state != BR_NONE)
+        need(f, node, fold_node(f, IDX_STATE, idx_state_name(f->program, effects->targets[use].state)));
+    if (idx_call_may_connect(reference)) need(f, node, fold_node(f, IDX_STATE, BR_S(IDX_NETWORK_DEFAULTS)));
+    if (reference->lambda.owner.len)
+        need(f, node, fold_class_node(f, IDX_OVERRIDES, idx_class_find(f->program, reference->lambda.owner)));
+}
+
+/* An initialiser comes before whatever fills its fields later, so it needs only those that a statement gives it. */
+static bool is_own_business(folding *f, const idx_member *initialiser, uint32_t use) {
+    cf_reference_kind kind = initialiser->effects->flow.items[use].reference.kind;
+    uint32_t field = initialiser->effects->targets[use].member;
+    if ((kind != CF_PUT_STATIC && kind != CF_GET_STATIC) || field == BR_NONE) return false;
+    const idx_member *entry = &f->program->fields.items[field];
+    return entry->cls == initialiser->cls &&
+           (kind == CF_PUT_STATIC || ((entry->member->access & CF_ACC_FINAL) && !idx_statement_of(f->program, field)));
+}
+
+void fold_link_slice(folding *f, uint32_t node, uint32_t initialiser, const idx_slice *slice) {
+    const idx_effects *effects = idx_method_effects(f->program, initialiser);
+    for (uint32_t i = 0; i < effects->flow.len; i++)
+        if ((!slice || br_ids_contain(&slice->constants, effects->flow.items[i].reference.constant)) &&
+            !is_own_business(f, &f->program->methods.items[initialiser], i))
+            link_use(f, node, effects, i);
 }
 
 static void link_method(folding *f, uint32_t node, uint32_t method) {
     const idx_member *entry = &f->program->methods.items[method];
     need(f, node, fold_class_node(f, IDX_INIT, entry->cls));
+    if (br_str_is(entry->member->name, "<clinit>")) {
+        fold_link_slice(f, node, method, idx_core_of(f->program, entry->cls));
+        return;
+    }
     if (br_str_is(entry->member->name, "<init>")) need(f, node, fold_class_node(f, IDX_OVERRIDES, entry->cls));
     const idx_effects *effects = idx_method_effects(f->program, method);
-    for (uint32_t i = 0; i < effects->flow.len; i++) {
-        if (!is_inert_store(f, entry, i)) need(f, node, fold_use_node(f, effects, i));
-        if (effects->targets[i].state != BR_NONE)
-            need(f, node, fold_node(f, IDX_STATE, idx_state_name(f->program, effects->targets[i].state)));
-        if (idx_call_may_connect(&effects->flow.items[i].reference))
-            need(f, node, fold_node(f, IDX_STATE, BR_S(IDX_NETWORK_DEFAULTS)));
-        br_str implemented = effects->flow.items[i].reference.lambda.owner;
-        if (implemented.len) need(f, node, fold_class_node(f, IDX_OVERRIDES, idx_class_find(f->program, implemented)));
-    }
+    for (uint32_t i = 0; i < effects->flow.len; i++) link_use(f, node, effects, i);
 }
 
 static void link_reference(folding *f, uint32_t node, uint32_t cls, br_str name) {
@@ -212,6 +234,17 @@ uint32_t fold_probe_node(folding *f, uint32_t probe) {
         node = library_node(f, probe - idx_first_root_probe(probes));
     f->probe_nodes[probe] = node + 1;
     return node;
+}
+
+void fold_link_probe(folding *f, uint32_t node, uint32_t probe) {
+    need(f, node, fold_probe_node(f, probe));
+    idx_kind kind = f->graph->nodes.items[node].kind;
+    if (probe >= f->program->methods.len || kind == IDX_INIT || kind == IDX_VALUE ||
+        !br_str_is(f->program->methods.items[probe].member->name, "<clinit>"))
+        return;
+    /* Any other scope may depend on any statement of an initialiser. */
+    need(f, node, fold_body_node(f, probe));
+    fold_link_slice(f, node, probe, NULL);
 }
 
 uint32_t fold_test_method_node(folding *f, br_str class_name, br_str method) {

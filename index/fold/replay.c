@@ -84,6 +84,7 @@ static void open_span(replay *r, const idx_event *event, uint32_t id) {
         BR_EACH(running, r->current)
             if (*running != FOLD_START_UP)
                 BR_PUSH(r->f->activities.items[*running].reads, (fold_read){activity->node, BR_NONE});
+    if (is_scope(kind) && (r->current.len > 1 || (!outer && r->open.len))) activity->had_company = true;
     if (!activity->started) {
         activity->started = true;
         activity->journal = r->number;

@@ -5,6 +5,11 @@
 /* A set-up or a discovery keeps things in its class's fields. Where we know of no such fields, it may keep anything. */
 static fold_retention retention_of(const folding *f, uint32_t id) {
     const idx_node *node = &f->graph->nodes.items[id];
+    if (node->kind == IDX_VALUE) {
+        fold_retention in_field = {0};
+        fold_retain_field(&in_field, f->program, &f->program->fields.items[idx_member_find(f->program, node->name)]);
+        return in_field;
+    }
     uint32_t activity = br_map_get(&f->activity_of, BR_KEY(id));
     br_str name =
         node->kind == IDX_SET_UP && activity != BR_NONE ? f->activities.items[activity].class_name : node->name;
@@ -56,15 +61,24 @@ static uint32_t *field_slot(fold_sharing *s, idx_kind kind, uint32_t field, uint
     return field_slot(s, kind, field, origin, false);
 }
 
+uint32_t fold_giver_scope(fold_sharing *s, uint32_t field) {
+    folding *f = s->f;
+    uint32_t value = idx_graph_find(f->graph, IDX_VALUE, idx_state_name(f->program, field));
+    return fold_scope_for(
+        s, fold_has_run(f, value) ? value : fold_class_node(f, IDX_INIT, f->program->fields.items[field].cls));
+}
+
 uint32_t fold_static_scope(fold_sharing *s, uint32_t state) {
     idx_program *program = s->f->program;
     uint32_t *slot = field_slot(s, IDX_STATE, state, BR_NONE, true);
     if (*slot) return *slot - 1;
     uint32_t scope = scope_for_field(s, fold_node(s->f, IDX_STATE, idx_state_name(program, state)), state);
     /* The field's first value comes from its class's initialiser, so what that ran may have built its objects too. */
-    if (state < program->fields.len) {
+    if (state < program->fields.len && fold_retains_any(&s->scopes.items[scope].kept)) {
         uint32_t initialiser = fold_scope_for(s, fold_class_node(s->f, IDX_INIT, program->fields.items[state].cls));
-        if (fold_retains_any(&s->scopes.items[scope].kept)) BR_PUSH(s->scopes.items[scope].sources, initialiser);
+        uint32_t giver = fold_giver_scope(s, state);
+        BR_PUSH(s->scopes.items[scope].sources, initialiser);
+        br_ids_add_new(&s->scopes.items[scope].sources, giver);
     }
     *slot = scope + 1;
     return scope;

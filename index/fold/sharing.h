@@ -70,6 +70,8 @@ typedef struct {
 void fold_sharing_init(fold_sharing *s, folding *f);
 void fold_sharing_dispose(fold_sharing *s);
 uint32_t fold_scope_for(fold_sharing *s, uint32_t node);
+/* The scope that gave a static field its first value. */
+uint32_t fold_giver_scope(fold_sharing *s, uint32_t field);
 /* The IDX_STATE scope of a static field or a foreign state. */
 uint32_t fold_static_scope(fold_sharing *s, uint32_t state);
 /* The scope of this kind for an instance field of the objects that `origin` built. BR_NONE unless it exists or `adds`.

@@ -92,7 +92,7 @@ static void ask_for_observed(fold_sharing *s, const uint32_t *places, const br_i
             continue;
         }
         const fold_activity *writer = &s->f->activities.items[write->activity];
-        BR_EACH(probe, writer->probes) idx_graph_link(s->f->graph, write->state, fold_probe_node(s->f, *probe));
+        BR_EACH(probe, writer->probes) fold_link_probe(s->f, write->state, *probe);
         BR_EACH(read, writer->reads) idx_graph_link(s->f->graph, write->state, read->node);
     }
     BR_EACH(method, *lingering)
@@ -123,7 +123,7 @@ static void find_callbacks(pairs *out, fold_sharing *s) {
 static bool has_unknown_receivers(const fold_sharing *s, const fold_scope *origin, uint32_t callback) {
     idx_kind kind = s->f->graph->nodes.items[origin->node].kind;
     const idx_member *method = &s->f->program->methods.items[callback];
-    return (kind == IDX_INIT || kind == IDX_STATE) &&
+    return (kind == IDX_INIT || kind == IDX_VALUE || kind == IDX_STATE) &&
            (!fold_retains_any(&origin->kept) || !idx_method_is_virtual(method) ||
             br_str_has(idx_file_of(s->f->program, method)->name, "$"));
 }
@@ -281,6 +281,6 @@ void fold_state(folding *f) {
         idx_graph_link(f->graph, f->activities.items[pair->from].node, s.scopes.items[scope].node);
     }
     BR_EACH(scope, s.scopes)
-        BR_EACH(member, scope->members) idx_graph_link(f->graph, scope->node, fold_probe_node(f, *member));
+        BR_EACH(member, scope->members) fold_link_probe(f, scope->node, *member);
     fold_sharing_dispose(&s);
 }

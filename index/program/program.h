@@ -15,18 +15,18 @@ typedef struct {
     br_ids lineage;  /* itself, its superclasses and then its interfaces, as far as they are the project's */
     br_ids subtypes; /* every other class with it in its lineage */
     idx_jdk_types jdk_supertypes;
-    bool has_open_supertype; /* one outside the project whose methods we cannot list */
-    bool is_sliced;          /* see inert.h */
-    uint64_t active_print;
+    bool has_open_supertype;      /* one outside the project whose methods we cannot list */
+    const struct idx_slice *core; /* of its initialiser, once that is sliced */
 } idx_class;
 
 typedef struct {
     uint32_t cls;
     bool is_empty_array; /* a static final field that its initialiser gives one */
     const cf_member *member;
-    uint64_t signature;          /* a hash of its stable name and descriptor */
-    uint64_t code_print;         /* once idx_method_print or idx_print_inert has worked it out */
-    struct idx_effects *effects; /* for a method, once idx_method_effects has worked them out */
+    uint64_t signature;                /* a hash of its stable name and descriptor */
+    uint64_t code_print;               /* for a method, once idx_method_print has worked it out */
+    struct idx_effects *effects;       /* for a method, once idx_method_effects has worked them out */
+    const struct idx_slice *statement; /* for a field; see statements.h */
 } idx_member;
 
 typedef struct {

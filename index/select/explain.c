@@ -52,6 +52,7 @@ static const wording WORDING[IDX_KIND_COUNT] = {
     [IDX_NEAR] = {"has", "the invocation edge ", CODE, ""},
     [IDX_CHAIN] = {"belongs to", "the ordered tests of ", CODE, ""},
     [IDX_RECORD] = {"needs", "the test ", VERBATIM, ""},
+    [IDX_VALUE] = {"uses", "the initial value of ", CODE, ""},
     [IDX_ROSTER] = {"needs", "the list of tests of ", CODE, ""},
 };
 
@@ -173,6 +174,11 @@ uint32_t idx_explain(br_buf *out, const idx_graph *graph, const idx_selection *s
     const idx_verdict *verdict = &selection->verdicts[record];
     switch (verdict->decision) {
     case IDX_RUN_CHANGED: return put_path(out, graph, selection, program, record);
+    case IDX_RUN_AWAITING:
+        br_buf_puts(out, "is affected only if ");
+        idx_describe(out, &graph->nodes.items[selection->awaited.items[__builtin_ctzll(verdict->awaits)]]);
+        br_buf_puts(out, " now throws, and is dropped once that has ended well");
+        break;
     case IDX_SKIP: put_claim(out, graph, node); break;
     case IDX_RUN_COMPANION: put_companion(out, graph, selection, record); break;
     case IDX_RUN_FAILED: br_buf_puts(out, "failed when it last ran"); break;

@@ -9,6 +9,20 @@ static bool is_uncompiled(const idx_node *node, const idx_program *program, cons
     return cls != BR_NONE && br_map_get(uncompiled, program->classes.items[cls].file.name) != BR_NONE;
 }
 
+/* False if there is no room, and so the initialiser has to count as changed. */
+static bool await_initialiser(idx_selection *selection, uint32_t node) {
+    if (selection->verdicts[node].awaits) return true;
+    if (selection->awaited.len == selection->most_awaited) return false;
+    selection->verdicts[node].awaits = (uint64_t)1 << selection->awaited.len;
+    BR_PUSH(selection->awaited, node);
+    return true;
+}
+
+static bool differs_harmlessly(idx_selection *selection, uint32_t id, const idx_node *node, idx_program *program) {
+    if (node->kind != IDX_INIT) return idx_is_only_loosened(program, node);
+    return !((selection->verdicts[id].print ^ node->print) & IDX_CORE_BITS) && await_initialiser(selection, id);
+}
+
 static void compare_inputs(idx_selection *selection, const idx_graph *graph, idx_world *world,
                            const idx_question *question) {
     /* A method's fingerprint follows from the project's class files alone. */
@@ -21,13 +35,14 @@ static void compare_inputs(idx_selection *selection, const idx_graph *graph, idx
         bool is_known = is_same_code && node->kind <= IDX_BODY;
         uint64_t print = is_known ? node->print : idx_world_print(world, node->kind, node->name);
         idx_change change = IDX_CHANGED;
-        selection->verdicts[id].is_reprinted = print != node->print && idx_is_only_loosened(&world->program, node);
+        selection->verdicts[id].print = print;
+        selection->verdicts[id].is_reprinted =
+            print != node->print && differs_harmlessly(selection, id, node, &world->program);
         if (print == node->print || selection->verdicts[id].is_reprinted)
             change = is_uncompiled(node, &world->program, &uncompiled) ? IDX_UNCOMPILED : IDX_HOLDS;
         else if (print == IDX_ABSENT || node->print == IDX_ABSENT)
             change = print == IDX_ABSENT ? IDX_GONE : IDX_APPEARED;
         selection->verdicts[id].change = change;
-        selection->verdicts[id].print = print;
         if (change != IDX_HOLDS) BR_PUSH(selection->changes, id);
     }
     br_map_dispose(&uncompiled);
@@ -83,12 +98,32 @@ static void spread(idx_selection *selection, const idx_graph *graph, inverse *us
         for (uint32_t i = users->starts[id]; i < users->starts[id + 1]; i++) {
             idx_verdict *user = &selection->verdicts[users->nodes[i]];
             if (user->change != IDX_HOLDS) continue;
+            if (graph->nodes.items[id].kind == IDX_VALUE && graph->nodes.items[users->nodes[i]].kind == IDX_INIT &&
+                await_initialiser(selection, users->nodes[i]))
+                continue;
             user->change = IDX_AFFECTED;
             user->cause = id;
             BR_PUSH(queue, users->nodes[i]);
         }
     }
     free(queue.items);
+}
+
+static void spread_awaiting(idx_selection *selection, const idx_graph *graph, inverse *users) {
+    if (selection->awaited.len && !users->starts) *users = invert(graph, false);
+    br_ids pending = {0};
+    BR_EACH(initialiser, selection->awaited) BR_PUSH(pending, *initialiser);
+    while (pending.len) {
+        uint32_t id = pending.items[--pending.len];
+        uint64_t awaits = selection->verdicts[id].awaits;
+        for (uint32_t i = users->starts[id]; i < users->starts[id + 1]; i++) {
+            idx_verdict *user = &selection->verdicts[users->nodes[i]];
+            if (!(awaits & ~user->awaits)) continue;
+            user->awaits |= awaits;
+            BR_PUSH(pending, users->nodes[i]);
+        }
+    }
+    free(pending.items);
 }
 
 void idx_selection_spread(idx_selection *selection, const idx_graph *graph) {
@@ -103,11 +138,12 @@ static bool matches_any(const br_strs *globs, br_str id) {
     return false;
 }
 
-static idx_decision decide(const idx_node *record, idx_change change, const idx_world *world) {
+static idx_decision decide(const idx_node *record, const idx_verdict *verdict, const idx_world *world) {
     if (record->standing == IDX_TOMBSTONE) return IDX_RUN_FAILED;
     if (record->standing != IDX_CLAIM) return IDX_RUN_UNCLAIMED;
-    if (change != IDX_HOLDS) return IDX_RUN_CHANGED;
-    return matches_any(&world->settings->always, record->id) ? IDX_RUN_ALWAYS : IDX_SKIP;
+    if (verdict->change != IDX_HOLDS) return IDX_RUN_CHANGED;
+    if (matches_any(&world->settings->always, record->id)) return IDX_RUN_ALWAYS;
+    return verdict->awaits ? IDX_RUN_AWAITING : IDX_SKIP;
 }
 
 static void mark_elsewhere(idx_selection *selection, const idx_graph *graph, const idx_question *question) {
@@ -121,6 +157,7 @@ static void pull_in(idx_selection *selection, const idx_graph *graph, uint32_t i
                     br_ids *pending) {
     idx_verdict *verdict = &selection->verdicts[id];
     bool is_record = graph->nodes.items[id].kind == IDX_RECORD;
+    if (verdict->decision == IDX_RUN_AWAITING) verdict->decision = IDX_SKIP;
     if (!verdict->is_elsewhere && (is_record ? only_borrows || verdict->decision != IDX_SKIP : verdict->is_wanted))
         return;
     verdict->is_borrowed = verdict->is_elsewhere;
@@ -162,7 +199,7 @@ uint32_t idx_selection_roster(const idx_selection *selection, const idx_graph *g
 
 static bool is_settled(const idx_selection *selection, const idx_graph *graph, br_str candidate) {
     uint32_t roster = idx_selection_roster(selection, graph, candidate);
-    if (roster == BR_NONE) return false;
+    if (roster == BR_NONE || selection->verdicts[roster].awaits) return false;
     BR_EACH(test, graph->nodes.items[roster].links)
         if (graph->nodes.items[*test].kind != IDX_RECORD || selection->verdicts[*test].decision != IDX_SKIP)
             return false;
@@ -185,16 +222,19 @@ void idx_select(idx_selection *selection, const idx_graph *graph, idx_world *wor
         (idx_selection){.verdicts = br_alloc(graph->nodes.len, sizeof(idx_verdict)), .count = graph->nodes.len};
     if (graph->nodes.len == 0) return;
     for (uint32_t id = 0; id < graph->nodes.len; id++) selection->verdicts[id].cause = BR_NONE;
+    /* Shards would disagree on whether a claim lasts. */
+    selection->most_awaited = question->is_elsewhere ? 0 : IDX_MOST_AWAITED;
     inverse users = {0};
     compare_and_migrate(selection, graph, world, question);
     spread(selection, graph, &users, 0);
     uint32_t first_writer = selection->changes.len;
     idx_find_new_writers(selection, graph, world, question);
     spread(selection, graph, &users, first_writer);
+    spread_awaiting(selection, graph, &users);
     inverse_dispose(&users);
     for (uint32_t id = 0; id < graph->nodes.len; id++)
         if (graph->nodes.items[id].kind == IDX_RECORD)
-            selection->verdicts[id].decision = decide(&graph->nodes.items[id], selection->verdicts[id].change, world);
+            selection->verdicts[id].decision = decide(&graph->nodes.items[id], &selection->verdicts[id], world);
     if (question->is_elsewhere) mark_elsewhere(selection, graph, question);
     add_companions(selection, graph, false);
     if (question->is_elsewhere && question->runs_all) add_companions(selection, graph, true);
@@ -206,41 +246,29 @@ void idx_select(idx_selection *selection, const idx_graph *graph, idx_world *wor
 void idx_selection_dispose(idx_selection *selection) {
     free(selection->verdicts);
     free(selection->changes.items);
+    free(selection->awaited.items);
     free(selection->settled.items);
     *selection = (idx_selection){0};
+}
+
+br_ids idx_selection_awaiting(const idx_selection *selection) {
+    br_ids records = {0};
+    for (uint32_t id = 0; selection->awaited.len && id < selection->count; id++)
+        if (selection->verdicts[id].decision == IDX_RUN_AWAITING) BR_PUSH(records, id);
+    return records;
 }
 
 void idx_selection_apply(const idx_selection *selection, idx_graph *graph) {
     for (uint32_t id = 0; id < selection->count; id++) {
         idx_node *node = &graph->nodes.items[id];
-        if (selection->verdicts[id].is_reprinted) node->print = selection->verdicts[id].print;
-        if (selection->verdicts[id].change == IDX_HOLDS) continue;
+        const idx_verdict *verdict = &selection->verdicts[id];
+        if (verdict->is_reprinted) node->print = verdict->print;
+        /* Only the fold can tell whether an awaiting test's claim lasts. */
+        bool is_in_doubt = verdict->change != IDX_HOLDS || (verdict->awaits && verdict->decision != IDX_RUN_AWAITING);
+        if (is_in_doubt && node->standing == IDX_CLAIM) node->standing = IDX_NO_CLAIM;
+        if (verdict->change == IDX_HOLDS) continue;
         /* A test may overwrite a file that it reads, so the fold cannot take this print again. */
-        node->print = node->kind == IDX_FILE ? selection->verdicts[id].print : IDX_ABSENT;
+        node->print = node->kind == IDX_FILE ? verdict->print : IDX_ABSENT;
         node->needs.len = 0;
-        if (node->standing == IDX_CLAIM) node->standing = IDX_NO_CLAIM;
     }
-}
-
-void idx_plan_write(br_buf *out, const idx_program *program, const br_strs *skipped) {
-    idx_probe_counts probes = idx_program_probes(program);
-    size_t entries =
-        (size_t)probes.methods + 2 * (size_t)probes.classes + program->classpath.resources.len + skipped->len;
-    idx_plan plan;
-    if (!idx_plan_create(&plan, out, probes, entries)) br_out_of_memory();
-    BR_EACH(resource, program->classpath.resources)
-        if (!program->classpath.roots.items[resource->root].is_project && cf_resource_class(resource).len)
-            idx_plan_put(&plan, idx_plan_class_key(cf_resource_class(resource)),
-                         idx_first_root_probe(probes) + resource->root);
-    for (uint32_t id = 0; id < probes.classes; id++) {
-        const cf_class *file = &program->classes.items[id].file;
-        uint64_t key = idx_plan_class_key(file->name);
-        idx_plan_put(&plan, key, probes.methods + id);
-        idx_plan_put(&plan, idx_plan_bytes_key(file->bytes), 0);
-        if (idx_class_is_test_code(program, id)) idx_plan_put(&plan, idx_plan_test_class_key(file->name), 0);
-        BR_EACH(method, idx_methods_of(program, id))
-            idx_plan_put(&plan, idx_plan_method_key(key, method->member->name, method->member->descriptor),
-                         idx_method_number(program, method));
-    }
-    BR_EACH(key, *skipped) idx_plan_put(&plan, idx_plan_skip_key(*key), 0);
 }

@@ -4,6 +4,8 @@
 
 #include "index/world.h"
 
+enum { IDX_MOST_AWAITED = 16 };
+
 typedef enum {
     IDX_HOLDS,
     IDX_CHANGED,
@@ -21,6 +23,7 @@ typedef enum {
     IDX_RUN_FAILED,
     IDX_RUN_ALWAYS,
     IDX_RUN_COMPANION,
+    IDX_RUN_AWAITING, /* the agent drops it once the initialisers that it awaits have ended well */
 } idx_decision;
 
 typedef struct {
@@ -35,6 +38,7 @@ typedef struct {
     bool is_elsewhere, is_borrowed;
     uint64_t print;    /* an input's, now */
     bool is_reprinted; /* that differs from the stored one in nothing that matters */
+    uint64_t awaits;   /* a bit for each of the selection's `awaited` that it needs */
 } idx_verdict;
 
 typedef struct {
@@ -51,7 +55,9 @@ typedef struct {
 typedef struct {
     idx_verdict *verdicts; /* by node, for those that the graph had */
     uint32_t count;
-    br_ids changes;   /* the nodes where a change starts */
+    br_ids changes; /* the nodes where a change starts */
+    br_ids awaited; /* the IDX_INIT nodes that hold, unless a changed statement now throws */
+    uint32_t most_awaited;
     br_strs settled;  /* the candidates that have nothing left to run */
     bool may_exclude; /* whether the build may leave those out while it runs others */
     bool nothing_left;
@@ -61,6 +67,8 @@ void idx_select(idx_selection *selection, const idx_graph *graph, idx_world *wor
 void idx_selection_dispose(idx_selection *selection);
 /* Empties what does not hold, so that the graph is ready for a fold. */
 void idx_selection_apply(const idx_selection *selection, idx_graph *graph);
+/* The records that are IDX_RUN_AWAITING. Free `items`. */
+br_ids idx_selection_awaiting(const idx_selection *selection);
 /* The candidate's roster if it holds, else BR_NONE. */
 uint32_t idx_selection_roster(const idx_selection *selection, const idx_graph *graph, br_str candidate);
 
@@ -70,8 +78,5 @@ void idx_find_new_writers(idx_selection *selection, const idx_graph *graph, idx_
 
 /* Marks all that needs one of `selection->changes`. The other verdicts start zeroed. */
 void idx_selection_spread(idx_selection *selection, const idx_graph *graph);
-
-/* Appends the plan that skips the tests with these keys. */
-void idx_plan_write(br_buf *out, const idx_program *program, const br_strs *skipped);
 
 #endif

@@ -279,6 +279,12 @@ void idx_find_new_writers(idx_selection *selection, const idx_graph *graph, idx_
         if (idx_selection_roster(selection, graph, *candidate) == BR_NONE)
             search_candidate(&s, idx_class_find(s.program, *candidate));
     for (uint32_t i = 0; i < change_count; i++) search_change(&s, &graph->nodes.items[selection->changes.items[i]]);
+    BR_EACH(id, selection->awaited) {
+        uint32_t cls =
+            selection->verdicts[*id].is_reprinted ? idx_class_find(s.program, graph->nodes.items[*id].name) : BR_NONE;
+        if (cls != BR_NONE && idx_class_initialiser(s.program, cls) != BR_NONE)
+            search_from(&s, idx_class_initialiser(s.program, cls));
+    }
     search_affected(&s);
     if (s.root != BR_NONE) mark_fields(&s);
     free(s.budget_seen);

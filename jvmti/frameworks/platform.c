@@ -145,7 +145,11 @@ static void on_execute(ag_hook_call *call) {
     uint32_t node = BR_NONE;
     if (descriptor && is_active(env, descriptor))
         node = node_of(env, descriptor, key_of(&call->text, env, descriptor), 0);
-    ag_span_enter(env, ag_node_get(node).is_open ? BR_NONE : node, call->hook);
+    ag_node found = ag_node_get(node);
+    /* A class lists its children only after this. */
+    if (found.role == IDX_CONTAINER && found.class_name.len && ag_may_drop_later())
+        visit(env, descriptor, true, &(bool){false}, 0);
+    ag_span_enter(env, found.is_open ? BR_NONE : node, call->hook);
 }
 
 static void after_execute(ag_hook_call *call) {

@@ -19,7 +19,7 @@ static idx_graph random_graph(uint32_t seed) {
         add_random_ids(&node->needs, &seed, count);
         BR_PUSH(graph.nodes.items[0].needs, id);
         if (idx_is_input(kind)) node->print = (uint64_t)seed << 32 | id;
-        if (kind < IDX_RECORD) continue;
+        if (kind != IDX_RECORD && kind != IDX_ROSTER) continue;
         node->standing = id == 0 || next_below(&seed, 2) ? IDX_CLAIM : IDX_TOMBSTONE;
         node->flags = next_below(&seed, 8);
         node->id = BR_S("a.Test#method");

@@ -29,6 +29,7 @@ static const remedy REMEDIES[IDX_KIND_COUNT] = {
     [IDX_SPRING_CONTEXT] = {COST_SCOPE, "use test slices, or lazy beans"},
     [IDX_SET_UP] = {COST_SCOPE, "split the class, or set up in the tests that need it"},
     [IDX_INIT] = {COST_SCOPE, "move costly fields to a holder class of their own"},
+    [IDX_VALUE] = {COST_SCOPE, "build it where it is used"},
     [IDX_STATE] = {COST_SCOPE, "give each test its own instance"},
     [IDX_SETTERS] = {COST_SCOPE, "give each test its own instance"},
     [IDX_OBJECTS] = {COST_SCOPE, "build the object in each test"},

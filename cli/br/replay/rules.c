@@ -18,7 +18,8 @@ typedef struct {
 /* NULL for a node that is only a step on the way to a change. */
 static const char *rule_of_scope(idx_kind kind) {
     switch (kind) {
-    case IDX_INIT: return "static initialiser";
+    case IDX_INIT:
+    case IDX_VALUE: return "static initialiser";
     case IDX_STATE:
     case IDX_SETTERS:
     case IDX_OBJECTS:
@@ -59,6 +60,7 @@ static json_t *cause_of(br_task *task, uint32_t record) {
     uint32_t origin = idx_explain(&reason, &task->graph, &task->selection, &task->world.program, record);
     if (origin != BR_NONE) idx_explain_change(&input, &task->graph, &task->selection, &task->world.program, origin);
     const char *rule = decision == IDX_RUN_CHANGED     ? rule_of_path(task, record)
+                       : decision == IDX_RUN_AWAITING  ? rule_of_scope(IDX_INIT)
                        : decision == IDX_RUN_COMPANION ? "companion"
                                                        : "no claim";
     json_t *cause = new_cause(rule, br_buf_view(input.len ? &input : &reason), br_buf_view(&reason));
