@@ -23,7 +23,7 @@ typedef enum {
     IDX_RECEIVES,  /* node: a cached context, handed to whatever is running */
     IDX_LINGERS,   /* node: a project method that another thread is inside; other: for how many earlier tests too */
     IDX_EDGE,      /* node: a method as loaded, where that differs from the disk; other: a method that it calls */
-    IDX_JAR_EDGE,  /* node: a jar; other: a jar that it refers to, or BR_NONE for a part of the JDK that can connect */
+    IDX_JAR_EDGE,  /* node: a jar; other: a jar or project class that it refers to; BR_NONE if it can connect */
     IDX_UNTRACKED, /* node: a class or jar that could not be probed; name: why */
     IDX_FAILURE,   /* node; name: the address of the execution that failed (docs/runner.md); method: its label */
     IDX_HARNESS,   /* name: a jar of the JUnit Platform that was opened, or one of the JVM's module options */
@@ -76,6 +76,7 @@ enum {
     IDX_BY_LOADER = 1,
     IDX_BY_SCANNER = 2,  /* Spring's class path scan */
     IDX_KEPT_BY_JDK = 4, /* the JDK, which may keep it for later tests */
+    IDX_BY_PROJECT = 8,  /* project code, with no library and no work of the JDK's in between */
 };
 
 typedef struct {

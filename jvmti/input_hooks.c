@@ -93,6 +93,8 @@ const ag_hook AG_INPUT_HOOKS[] = {
     /* These answer from a cache of their own after the first time. */
     REFLECTION_ROW("privateGetPublicFields", CF_FIELDS, ),
     REFLECTION_ROW("privateGetPublicMethods", CF_METHODS, ),
+    {"java/lang/invoke/MethodHandles$Lookup", "resolveOrFail", "(BLjava/lang/Class;" AG_STRING "Ljava/lang/Class;",
+     on_reflection, 2, .detail = CF_FIELDS, .gate = "enterClass"},
     {BUILT_IN, "loadClass", "(" AG_STRING "Z", on_load_class, 1, .leave = after_load_class},
     {BUILT_IN, "findResource", "(" AG_STRING ")", on_name, 1, .detail = IDX_READ_RESOURCE},
     {BUILT_IN, "findResources", "(" AG_STRING ")", on_name, 1, .detail = IDX_READ_RESOURCE},

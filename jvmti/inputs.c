@@ -79,6 +79,7 @@ void ag_input(JNIEnv *env, idx_input kind, br_str name) {
     atomic_store_explicit(slot, key | (looks + 1), memory_order_relaxed);
     uint32_t flags = (caller.marks & AG_LOADING ? IDX_BY_LOADER : 0) |
                      (caller.marks & AG_SCANNING ? IDX_BY_SCANNER : 0) |
+                     (caller.origin == AG_PROJECT && !(caller.marks & AG_JDK_LOGIC) ? IDX_BY_PROJECT : 0) |
                      (is_kept_by_jdk(kind, name, &caller) ? IDX_KEPT_BY_JDK : 0);
     if (kind == IDX_READ_PROPERTY && (flags & IDX_KEPT_BY_JDK) && *verdict != WRITTEN) *verdict = property;
     ag_journal((idx_event){.type = IDX_INPUT,

@@ -86,6 +86,11 @@ static void journal_jar_edge(uint32_t jar, uint32_t other) {
 
 static void journal_jar_edges(const cf_class *cls, uint32_t jar) {
     for (size_t index = 1; index < cls->pool_count; index++) {
+        if (cf_pool_tag(cls, index) == CF_FIELDREF) {
+            br_str owner = cf_pool_symbol(cls, index).owner;
+            uint32_t holder = br_str_eq(owner, cls->name) ? BR_NONE : ag_class_probe(owner);
+            if (ag_is_project(holder)) journal_jar_edge(jar, holder);
+        }
         if (cf_pool_tag(cls, index) != CF_CLASS) continue;
         br_str name = cf_pool_text(cls, index, CF_CLASS);
         uint32_t other = br_str_starts(name, "java/") ? BR_NONE : ag_class_probe(name);

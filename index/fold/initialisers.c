@@ -20,6 +20,13 @@ static uint32_t initialised_by(const folding *f, const fold_read *read) {
     return node->kind == IDX_INIT && read->reader == BR_NONE ? idx_class_find(f->program, node->name) : BR_NONE;
 }
 
+/* In one slice of the method, or anywhere for NULL. */
+static bool names_library(const idx_effects *effects, const idx_slice *slice) {
+    for (uint32_t i = 0; i < effects->flow.len; i++)
+        if (effects->targets[i].library != BR_NONE && idx_slice_has(slice, &effects->flow.items[i])) return true;
+    return false;
+}
+
 /* Whether the methods change nothing but caches and the objects that they build. A library may change anything. */
 static bool are_pure(idx_program *program, const br_ids *methods) {
     br_ids built = {0};
@@ -34,8 +41,7 @@ static bool are_pure(idx_program *program, const br_ids *methods) {
         BR_EACH(store, effects->stores)
             is_pure &= store->is_lazy || (!idx_state_is_static(program, store->state) &&
                                           br_ids_contain(&built, program->fields.items[store->state].cls));
-        for (uint32_t use = 0; use < effects->flow.len; use++)
-            is_pure &= effects->targets[use].library == BR_NONE || !cf_is_call(effects->flow.items[use].reference.kind);
+        is_pure &= !names_library(effects, NULL);
     }
     free(built.items);
     return is_pure;
@@ -65,9 +71,8 @@ static void cover(br_ids *classes, const idx_program *program, uint32_t cls) {
 static void cover_static_reads(br_ids *classes, idx_program *program, uint32_t method, const idx_slice *slice) {
     const idx_effects *effects = idx_method_effects(program, method);
     for (uint32_t i = 0; i < effects->flow.len; i++) {
-        const cf_reference *reference = &effects->flow.items[i].reference;
-        if (reference->kind == CF_GET_STATIC && effects->targets[i].member != BR_NONE &&
-            (!slice || br_ids_contain(&slice->constants, reference->constant)))
+        const cf_use *use = &effects->flow.items[i];
+        if (use->reference.kind == CF_GET_STATIC && effects->targets[i].member != BR_NONE && idx_slice_has(slice, use))
             cover(classes, program, program->fields.items[effects->targets[i].member].cls);
     }
 }
@@ -76,24 +81,15 @@ static void walk_slice(dealer *d, const idx_slice *slice) {
     const folding *f = d->walker.f;
     const cf_flow *flow = &idx_method_effects(f->program, d->method)->flow;
     BR_EACH(call, f->methods[d->method].callees)
-        if (call->use == BR_NONE || br_ids_contain(&slice->constants, flow->items[call->use].reference.constant))
+        if (call->use == BR_NONE || idx_slice_has(slice, &flow->items[call->use]))
             fold_walk(&d->walker, call->method, 1);
-}
-
-static bool calls_library(const dealer *d, const idx_slice *slice) {
-    const idx_effects *effects = idx_method_effects(d->walker.f->program, d->method);
-    for (uint32_t i = 0; i < effects->flow.len; i++)
-        if (effects->targets[i].library != BR_NONE &&
-            br_ids_contain(&slice->constants, effects->flow.items[i].reference.constant))
-            return true;
-    return false;
 }
 
 /* For a statement that has just been walked. `classes` gets those that it may have initialised. */
 static bool is_pure_statement(br_ids *classes, dealer *d, const idx_slice *statement) {
     folding *f = d->walker.f;
     if (idx_method_stores(f->program, d->method)->stores.len || reaches_outside(f, d->source) ||
-        calls_library(d, statement) || !are_pure(f->program, &d->walker.reach))
+        names_library(idx_method_effects(f->program, d->method), statement) || !are_pure(f->program, &d->walker.reach))
         return false;
     cover_static_reads(classes, f->program, d->method, statement);
     BR_EACH(method, d->walker.reach) {
@@ -182,10 +178,13 @@ static void shed_bystanders(dealer *d) {
         const idx_member *method = &f->program->methods.items[hit->method];
         if (idx_method_is_callback(f->program, method->cls, method)) fold_walk(&d->walker, hit->method, 1);
     }
+    bool uses_library = false;
+    BR_EACH(method, d->walker.reach) uses_library |= names_library(idx_method_effects(f->program, *method), NULL);
+    uint32_t first_root = idx_first_root_probe(idx_program_probes(f->program));
     fold_activity *source = source_of(d), *owner = &f->activities.items[source->owner];
     uint32_t kept = 0;
     BR_EACH(probe, source->probes)
-        if (*probe >= f->program->methods.len || d->walker.reached[*probe])
+        if (*probe < f->program->methods.len ? d->walker.reached[*probe] : *probe < first_root || uses_library)
             source->probes.items[kept++] = *probe;
         else if (owner != source)
             BR_PUSH(owner->probes, *probe);

@@ -2,6 +2,7 @@
 #include "classfile/frameworks.h"
 #include "common/file.h"
 #include "index/fold/folding.h"
+#include "index/program/library_calls.h"
 
 #include <assert.h>
 
@@ -256,10 +257,24 @@ static uint32_t property_node(reading *r, const fold_input *input) {
     return node;
 }
 
+static bool is_test_peeking(const folding *f, const fold_input *input) {
+    if (input->kind != IDX_REFLECT + CF_FIELDS || !(input->flags & IDX_BY_PROJECT) || input->reader == BR_NONE ||
+        !idx_class_is_test_code(f->program, f->program->methods.items[input->reader].cls))
+        return false;
+    BR_EACH(use, idx_method_effects(f->program, input->reader)->flow)
+        if (idx_call_lists_members(&use->reference)) return true;
+    return false;
+}
+
 /* Once a class is reflected on, its shape counts for all its users, since libraries cache what they learn. */
 static uint32_t reflection_node(folding *f, const fold_input *input) {
     uint32_t cls = idx_class_find(f->program, input->name), node = fold_class_node(f, IDX_CLASS, cls);
-    idx_graph_link(f->graph, node, fold_class_node(f, IDX_SHAPE + (input->kind - IDX_REFLECT), cls));
+    uint32_t shape = fold_class_node(f, IDX_SHAPE + (input->kind - IDX_REFLECT), cls);
+    if (is_test_peeking(f, input)) {
+        BR_PUSH(f->activities.items[input->activity].reads, (fold_read){shape, input->reader});
+    } else {
+        idx_graph_link(f->graph, node, shape);
+    }
     return node;
 }
 
@@ -334,6 +349,10 @@ void fold_inputs(folding *f) {
             node = fold_node(f, IDX_JAR, f->graph->nodes.items[node].name);
         if (node == BR_NONE) continue;
         bool is_for_all = (input->flags & IDX_KEPT_BY_JDK) && f->graph->nodes.items[node].kind != IDX_STATE;
+        if (is_for_all && input->kind == IDX_READ_PROPERTY && idx_property_is_for_network(input->name)) {
+            idx_graph_link(f->graph, fold_node(f, IDX_STATE, BR_S(IDX_NETWORK_DEFAULTS)), node);
+            is_for_all = false;
+        }
         if (is_search_for_tests(f, input))
             idx_graph_link(f->graph, fold_node(f, IDX_DISCOVERY, BR_S("")), node);
         else

@@ -92,7 +92,7 @@ static bool is_own_business(folding *f, const idx_member *initialiser, uint32_t 
 void fold_link_slice(folding *f, uint32_t node, uint32_t initialiser, const idx_slice *slice) {
     const idx_effects *effects = idx_method_effects(f->program, initialiser);
     for (uint32_t i = 0; i < effects->flow.len; i++)
-        if ((!slice || br_ids_contain(&slice->constants, effects->flow.items[i].reference.constant)) &&
+        if (idx_slice_has(slice, &effects->flow.items[i]) &&
             !is_own_business(f, &f->program->methods.items[initialiser], i))
             link_use(f, node, effects, i);
 }

@@ -191,6 +191,19 @@ static void check_jdk(replay *r, br_str java_home) {
     free(real);
 }
 
+static void note_jar_edge(const replay *r, uint32_t jar, uint32_t other) {
+    folding *f = r->f;
+    if (is_root(r, other)) {
+        BR_PUSH(f->jar_edges, (fold_pair){jar, other});
+        return;
+    }
+    uint32_t library = fold_probe_node(f, jar), cls = other - r->probes.methods;
+    if (other == BR_NONE) idx_graph_link(f->graph, library, fold_node(f, IDX_STATE, BR_S(IDX_NETWORK_DEFAULTS)));
+    if (cls < r->probes.classes)
+        BR_EACH(ancestor, f->program->classes.items[cls].lineage)
+            idx_graph_link(f->graph, library, fold_class_node(f, IDX_SHAPE + CF_FIELDS, *ancestor));
+}
+
 static bool play(replay *r, const idx_event *event) {
     folding *f = r->f;
     fold_activity *activity = activity_at(r, event->node);
@@ -217,12 +230,7 @@ static bool play(replay *r, const idx_event *event) {
             BR_PUSH(f->woven_calls, (fold_pair){event->node, event->other});
         return true;
     case IDX_JAR_EDGE:
-        if (is_root(r, event->node) && is_root(r, event->other))
-            BR_PUSH(f->jar_edges, (fold_pair){event->node, event->other});
-        if (is_root(r, event->node) && event->other == BR_NONE) {
-            uint32_t library = fold_probe_node(f, event->node);
-            idx_graph_link(f->graph, library, fold_node(f, IDX_STATE, BR_S(IDX_NETWORK_DEFAULTS)));
-        }
+        if (is_root(r, event->node)) note_jar_edge(r, event->node, event->other);
         return true;
     case IDX_UNTRACKED:
         if (is_method(r, event->node) || event->node >= idx_probe_total(r->probes)) return false;

@@ -147,6 +147,11 @@ bool idx_call_may_connect(const cf_reference *call) {
     return cf_is_call(call->kind) && cf_class_may_connect(owner);
 }
 
+bool idx_property_is_for_network(br_str name) {
+    return br_str_starts_any(name, BR_ANY("http.", "https.", "jdk.http.", "jdk.https.", "jdk.httpclient.", "jdk.tls.",
+                                          "javax.net.", "socksProxy", "sun.net.client.", "sun.net.http."));
+}
+
 bool idx_call_sets_property(const cf_reference *call) {
     return br_str_is(call->target.owner, "java/lang/System") &&
            br_str_is_any(call->target.name, BR_ANY("setProperty", "clearProperty", "setProperties"));

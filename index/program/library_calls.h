@@ -24,6 +24,8 @@ bool idx_call_may_hand_back(const cf_reference *call, bool is_library);
 bool idx_call_fills_lazily(const cf_reference *call);
 /* Whether a method of the JDK only builds a value, and throws nothing for any arguments but null. */
 bool idx_call_cannot_fail(cf_symbol callee);
+/* Whether the JDK reads it only for connections. */
+bool idx_property_is_for_network(br_str name);
 
 bool idx_call_sets_jvm_default(const cf_reference *call);
 /* Whether it goes into a part of the JDK that may open a connection, or tell how one would be opened. */

@@ -103,6 +103,10 @@ void idx_program_load(idx_program *program) {
         if (program->classpath.roots.items[resource->root].is_project && cf_resource_class(resource).len)
             read_class(program, resource, &bytes);
     br_buf_dispose(&bytes);
+    idx_program_number(program);
+}
+
+void idx_program_number(idx_program *program) {
     name_classes(program);
     for (uint32_t id = 0; id < program->classes.len; id++) {
         number_members(program, id);

@@ -46,6 +46,8 @@ typedef struct {
 
 /* Parses the project's classes on `program->classpath`. The rest of `program` starts zeroed, and must not move. */
 void idx_program_load(idx_program *program);
+/* Its second half, for a program whose `classes` are parsed already. */
+void idx_program_number(idx_program *program);
 void idx_program_dispose(idx_program *program);
 idx_probe_counts idx_program_probes(const idx_program *program);
 

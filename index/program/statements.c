@@ -1,8 +1,10 @@
 #include "index/program/statements.h"
 
+#include "classfile/annotations.h"
 #include "common/hash.h"
 #include "index/program/effects.h"
 #include "index/program/expression.h"
+#include "index/program/library_calls.h"
 
 typedef struct {
     cf_range range;
@@ -19,7 +21,6 @@ typedef struct {
     BR_VEC(candidate) candidates;
     int32_t *branches; /* by offset: how many branches and handlers span it */
     uint32_t *stores;  /* by the class's field: how often it is assigned */
-    br_map strings;
 } survey;
 
 /* Its place among the class's fields, or BR_NONE. */
@@ -70,14 +71,9 @@ static void find_candidates(survey *v) {
     for (size_t pc = 0; pc < code->instructions.len; pc++) v->branches[pc + 1] += v->branches[pc];
 }
 
-/* No record shows a read by a library's code, or through a handle that is looked up by name. */
-static bool has_only_known_readers(const survey *v, const cf_member *field) {
-    return !(field->access & (CF_ACC_PUBLIC | CF_ACC_PROTECTED)) && br_map_get(&v->strings, field->name) == BR_NONE;
-}
-
 static bool is_statement(const survey *v, const candidate *c) {
     return !v->branches[c->range.start] && !v->branches[c->range.end - 1] && v->stores[c->field] == 1 &&
-           has_only_known_readers(v, field_at(v, c->field)->member);
+           !cf_annotated_with(v->file, field_at(v, c->field)->member->attributes, BR_ANY(""));
 }
 
 /* Moves `at` to the last instruction before `end`, and gives the number of those that it passed. */
@@ -95,11 +91,11 @@ static idx_slice *new_slice(idx_program *program, uint64_t print, br_ids *consta
     return br_arena_copy(&program->arena, &slice, 1, sizeof slice);
 }
 
-static bool may_run_project_code(const survey *v, const br_ids *constants, uint16_t store) {
+static bool may_affect_others(const survey *v, const br_ids *constants, uint16_t store) {
     BR_EACH(constant, *constants) {
-        br_str owner = cf_pool_symbol(v->file, *constant).owner;
-        if (*constant != store &&
-            (cf_pool_tag(v->file, *constant) == CF_INVOKE_DYNAMIC || idx_class_find(v->program, owner) != BR_NONE))
+        cf_symbol symbol = cf_pool_symbol(v->file, *constant);
+        if (*constant != store && symbol.name.len && !idx_call_cannot_fail(symbol) &&
+            !idx_type_is_value(symbol.owner) && !br_str_starts(symbol.owner, "java/nio/charset/"))
             return true;
     }
     return false;
@@ -110,7 +106,7 @@ static void cut(const survey *v) {
     idx_program *program = v->program;
     cf_ranges core = {0};
     br_ids core_constants = {0}, constants = {0};
-    uint64_t core_size = 0, fallible_before = 0, own_code_before = 0;
+    uint64_t core_size = 0, before = 0;
     cf_instruction at = {0};
     BR_EACH(c, v->candidates) {
         if (!is_statement(v, c)) continue;
@@ -120,9 +116,8 @@ static void cut(const survey *v) {
         gather_constants(&constants, v, &at, c->range.end);
         idx_member *field = field_at(v, c->field);
         uint64_t print = cf_print_ranges(&program->printer, v->file, v->method, (cf_ranges){&c->range, 1, 1});
-        print = br_hash_number(br_hash_number(print, core_size), c->may_throw ? fallible_before : own_code_before);
-        if (c->may_throw) fallible_before += field->signature;
-        if (may_run_project_code(v, &constants, cf_instruction_constant(&at))) own_code_before += field->signature;
+        print = br_hash_number(br_hash_number(print, core_size), before);
+        if (may_affect_others(v, &constants, cf_instruction_constant(&at))) before += field->signature;
         field->statement = new_slice(program, print, &constants, c->may_throw);
     }
     BR_PUSH(core, (cf_range){at.pc + at.size, UINT32_MAX});
@@ -137,6 +132,13 @@ static void cut(const survey *v) {
     free(constants.items);
 }
 
+/* Frameworks read the fields of test classes, and the JDK an enum's constants. */
+static bool is_read_unseen(const idx_program *program, uint32_t cls) {
+    BR_EACH(subtype, program->classes.items[cls].subtypes)
+        if (idx_class_is_test_code(program, *subtype)) return true;
+    return (program->classes.items[cls].file.access & CF_ACC_ENUM) || idx_class_is_test_code(program, cls);
+}
+
 static void slice(idx_program *program, uint32_t cls) {
     static const idx_slice EMPTY = {0};
     idx_class *owner = &program->classes.items[cls];
@@ -147,16 +149,11 @@ static void slice(idx_program *program, uint32_t cls) {
     if (!cf_code_parse(&v.code, v.method)) v.code = (cf_code){0};
     v.branches = br_alloc(v.code.instructions.len + 1, sizeof *v.branches);
     v.stores = br_alloc(v.file->field_count, sizeof *v.stores);
-    /* Frameworks read the fields of test classes unseen. */
-    if (!idx_class_is_test_code(program, cls)) find_candidates(&v);
-    for (size_t index = 1; v.candidates.len && index < v.file->pool_count; index++)
-        if (cf_pool_tag(v.file, index) == CF_STRING)
-            *br_map_slot(&v.strings, cf_pool_text(v.file, index, CF_STRING)) = 0;
+    if (!is_read_unseen(program, cls)) find_candidates(&v);
     cut(&v);
     free(v.candidates.items);
     free(v.branches);
     free(v.stores);
-    br_map_dispose(&v.strings);
 }
 
 const idx_slice *idx_core_of(idx_program *program, uint32_t cls) {

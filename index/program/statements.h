@@ -6,6 +6,7 @@
 #ifndef IDX_STATEMENTS_H
 #define IDX_STATEMENTS_H
 
+#include "classfile/flow.h"
 #include "index/program/program.h"
 
 typedef struct idx_slice {
@@ -13,6 +14,11 @@ typedef struct idx_slice {
     br_ids constants; /* those that its instructions name, normalized */
     bool may_throw;
 } idx_slice;
+
+/* NULL stands for the whole method. */
+static inline bool idx_slice_has(const idx_slice *slice, const cf_use *use) {
+    return !slice || br_ids_contain(&slice->constants, use->reference.constant);
+}
 
 /* NULL if no statement gives the field its value. */
 const idx_slice *idx_statement_of(idx_program *program, uint32_t field);

@@ -65,3 +65,22 @@ public class Sample {
         return trimmed;
     }
 }
+
+class Tables {
+    static final String[] NEW_CONSTANTS = {"red", "green"};
+    static final List<Integer> SAME_LIST = java.util.Arrays.asList(1, 2);
+    static final java.util.regex.Pattern NEW_PATTERN = java.util.regex.Pattern.compile("red");
+    static final int SAME_COUNT = SAME_LIST.size();
+    static final String SAME_CHOICE = SAME_COUNT > 1 ? "many" : "one";
+    static final byte[] SAME_HUGE = new byte[1 << 30];
+    static int sameTwice = 1;
+
+    static {
+        sameTwice = 2;
+    }
+
+    static int first() {
+        assert SAME_COUNT > 0;
+        return NEW_CONSTANTS.length;
+    }
+}
