@@ -1,4 +1,4 @@
-/* The two versions of testdata/classes/edited, which `make check` compiles, each loaded as a program. */
+/* The versions of testdata/classes/edited, which `make check` compiles, each loaded as a program. */
 #ifndef BR_EDITED_CLASSES_H
 #define BR_EDITED_CLASSES_H
 
@@ -24,7 +24,7 @@ static inline void add_version(cf_classpath *classpath, const char *version) {
     br_buf_dispose(&path);
 }
 
-/* Gives the class Sample of "before" or "after". */
+/* Gives the class Sample of "before", "after" or "stored". */
 static inline const cf_class *load_version(idx_program *program, const char *version) {
     *program = (idx_program){0};
     add_version(&program->classpath, version);

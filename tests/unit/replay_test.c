@@ -22,7 +22,7 @@ static replay with_snapshot(void) {
     replay r = {0};
     r.folder = path_make_scratch(&r.arena, path_temporary(&r.arena), "br-replay-test");
     const char *script = replay_path(&r, r.folder, "from/a/script");
-    CU_ASSERT_FATAL(snapshot_make_folder(replay_path(&r, r.folder, "from/a/empty"), NULL) == 0);
+    CU_ASSERT_FATAL(path_make_folder(replay_path(&r, r.folder, "from/a/empty"), PRIVATE_FOLDER, NULL) == 0);
     CU_ASSERT(br_file_replace(script, BR_S("text"), NULL) == 0 && chmod(script, 0750) == 0);
     CU_ASSERT(symlink("a/script", replay_path(&r, r.folder, "from/link")) == 0);
     CU_ASSERT(snapshot_save(&r, replay_path(&r, r.folder, "list"), replay_path(&r, r.folder, "from"),
