@@ -260,9 +260,11 @@ static void hold_state(fold_sharing *s) {
             uses[*state] = (field_use){0};
         }
         used.len = 0;
+        /* What start-up uses and did not build is a class's parameters, which count for that class's discovery. */
+        uint64_t start_up = fold_own_bit(s, fold_scope_for(s, s->f->activities.items[FOLD_START_UP].node));
         BR_EACH(use, batch->classes) {
             const fold_class *cls = &s->classes[use->cls];
-            if (cls->objects) fold_hold(s, inheritors(s, cls), s->scopes.items[cls->objects - 1].node);
+            if (cls->objects) fold_hold(s, inheritors(s, cls) & ~start_up, s->scopes.items[cls->objects - 1].node);
         }
     }
     free(used.items);

@@ -33,7 +33,7 @@ static bool make_array(idx_expression *e, br_str element) {
     if (!e->depth) return false;
     if (br_str_starts(element, "[")) element = cf_type_class(element);
     int32_t length = e->stack[e->depth - 1];
-    e->may_throw |= (element.len && !br_str_starts(element, "java/lang/")) || length < 0 || length > LONGEST_SAFE_ARRAY;
+    e->may_throw |= (element.len && !br_str_starts(element, "java/")) || length < 0 || length > LONGEST_SAFE_ARRAY;
     return true;
 }
 
