@@ -2,6 +2,6 @@
 #ifndef BR_VERSION_H
 #define BR_VERSION_H
 
-#define BR_VERSION "0.1.0"
+#define BR_VERSION "0.2.0"
 
 #endif

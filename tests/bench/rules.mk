@@ -1,6 +1,6 @@
 # br's own cost. PROJECT is any scratch checkout and COMMAND its build; the default is a copy of the demo.
 BENCH_TARGETS += bench-start-up bench-overhead bench-rogue
-.PHONY: bench-inner-loop bench-rogue bench-start-up bench-overhead bench-faults
+.PHONY: bench-inner-loop bench-rogue bench-start-up bench-overhead bench-faults bench-commands
 
 PROJECT ?= $(BUILD)/bench/demo
 COMMAND ?= mvn -B test
@@ -19,6 +19,9 @@ bench-rogue: all
 
 bench-faults: all | $(PROJECT)
 	python3 tests/bench/faults.py $(BUILD)/bin/br $(PROJECT) $(COMMAND)
+
+bench-commands: all
+	python3 tests/bench/commands.py $(BUILD)/bin/br $(PROJECT)
 
 bench-inner-loop: all
 	python3 tests/bench/inner_loop.py $(BUILD)/bin/br $(PROJECT) $(COMMAND)
