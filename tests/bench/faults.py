@@ -64,7 +64,10 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     project, chance = project_of(options), random.Random(options.seed)
-    plain, recording = project.build(), project.record()
+    plain = project.build()
+    if not plain.ran:
+        raise SystemExit(f"the build ran no test, and ended with status {plain.status}")
+    recording = project.record()
     is_same = (plain.ran, plain.failed, plain.status) == (recording.ran, recording.failed, recording.status)
     print(f"plain: {len(plain.ran)} tests, {len(plain.failed)} fail, {plain.seconds:.1f} s")
     print(f"recording: {'the same' if is_same else 'DIFFERENT'} results, {recording.seconds:.1f} s")
@@ -77,7 +80,7 @@ def main() -> int:
         del sources[: options.together]
         caught += failures > 0
         misses += missed
-    return 0 if plain.ran and is_same and caught == options.faults and not misses else 1
+    return 0 if is_same and caught == options.faults and not misses else 1
 
 
 if __name__ == "__main__":
