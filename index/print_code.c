@@ -173,7 +173,8 @@ bool idx_is_only_loosened(idx_program *program, const idx_node *node) {
             found = member_named(program, *ancestor, node->name);
     if (!found) return false;
     uint16_t access = found->member->access, now = access & (CF_ACC_PUBLIC | CF_ACC_PROTECTED | CF_ACC_PRIVATE);
-    bool may_flip_final = !(access & CF_ACC_FINAL) || now == CF_ACC_PRIVATE;
+    /* A field that was final has no record of who would see a write to it. */
+    bool may_flip_final = access & CF_ACC_FINAL ? now == CF_ACC_PRIVATE : br_str_has(node->name, "(");
     /* A subclass's method of the same name may start to override this one. */
     bool may_gain_overrides =
         br_str_has(node->name, "(") && idx_method_is_virtual(found) && is_redeclared(program, found);

@@ -77,9 +77,10 @@ void ag_input(JNIEnv *env, idx_input kind, br_str name) {
     ag_caller caller = ag_find_caller(env);
     if (is_irrelevant(kind, &caller)) return;
     atomic_store_explicit(slot, key | (looks + 1), memory_order_relaxed);
+    /* The last look also stands for all later callers. */
+    bool is_direct = caller.origin == AG_PROJECT && !(caller.marks & AG_JDK_LOGIC) && looks + 1 < LOOKS_PER_SEGMENT;
     uint32_t flags = (caller.marks & AG_LOADING ? IDX_BY_LOADER : 0) |
-                     (caller.marks & AG_SCANNING ? IDX_BY_SCANNER : 0) |
-                     (caller.origin == AG_PROJECT && !(caller.marks & AG_JDK_LOGIC) ? IDX_BY_PROJECT : 0) |
+                     (caller.marks & AG_SCANNING ? IDX_BY_SCANNER : 0) | (is_direct ? IDX_BY_PROJECT : 0) |
                      (is_kept_by_jdk(kind, name, &caller) ? IDX_KEPT_BY_JDK : 0);
     if (kind == IDX_READ_PROPERTY && (flags & IDX_KEPT_BY_JDK) && *verdict != WRITTEN) *verdict = property;
     ag_journal((idx_event){.type = IDX_INPUT,

@@ -91,8 +91,11 @@ static void journal_jar_edges(const cf_class *cls, uint32_t jar) {
             uint32_t holder = br_str_eq(owner, cls->name) ? BR_NONE : ag_class_probe(owner);
             if (ag_is_project(holder)) journal_jar_edge(jar, holder);
         }
-        if (cf_pool_tag(cls, index) != CF_CLASS) continue;
         br_str name = cf_pool_text(cls, index, CF_CLASS);
+        /* Meta-annotations are named by descriptors alone. */
+        if ((cls->access & CF_ACC_ANNOTATION) && br_str_starts(cf_pool_utf8(cls, index), "L"))
+            name = cf_type_class(cf_pool_utf8(cls, index));
+        if (!name.len) continue;
         uint32_t other = br_str_starts(name, "java/") ? BR_NONE : ag_class_probe(name);
         if (other == BR_NONE ? cf_class_may_connect(name) : other != jar && !ag_is_project(other))
             journal_jar_edge(jar, other);

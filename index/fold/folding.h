@@ -29,7 +29,6 @@ typedef struct {
     uint64_t micros;
     bool started, dropped;
     bool had_company; /* for a scope: other threads were running tests, or serving them */
-    bool has_written; /* a file or a property */
     bool unclean;     /* its JVM did not end well */
 } fold_activity;
 

@@ -1,5 +1,6 @@
 /* Deals out what ran in a static initialiser to its statements, where those did nothing but work out a value. */
 #include "index/fold/batch.h"
+#include "index/program/purity.h"
 
 enum { DEEPEST_NESTING = 8 };
 
@@ -20,44 +21,10 @@ static uint32_t initialised_by(const folding *f, const fold_read *read) {
     return node->kind == IDX_INIT && read->reader == BR_NONE ? idx_class_find(f->program, node->name) : BR_NONE;
 }
 
-/* In one slice of the method, or anywhere for NULL. */
-static bool names_library(const idx_effects *effects, const idx_slice *slice) {
-    for (uint32_t i = 0; i < effects->flow.len; i++)
-        if (effects->targets[i].library != BR_NONE && idx_slice_has(slice, &effects->flow.items[i])) return true;
-    return false;
-}
-
-/* Whether the methods change nothing but caches and the objects that they build. A library may change anything. */
-static bool are_pure(idx_program *program, const br_ids *methods) {
-    br_ids built = {0};
-    BR_EACH(method, *methods)
-        if (*method < program->methods.len && br_str_is(program->methods.items[*method].member->name, "<init>"))
-            BR_PUSH(built, program->methods.items[*method].cls);
-    br_ids_normalize(&built);
-    bool is_pure = true;
-    for (uint32_t i = 0; is_pure && i < methods->len; i++) {
-        if (methods->items[i] >= program->methods.len) continue;
-        const idx_effects *effects = idx_method_stores(program, methods->items[i]);
-        BR_EACH(store, effects->stores)
-            is_pure &= store->is_lazy || (!idx_state_is_static(program, store->state) &&
-                                          br_ids_contain(&built, program->fields.items[store->state].cls));
-        is_pure &= !names_library(effects, NULL);
-    }
-    free(built.items);
-    return is_pure;
-}
-
-static bool reaches_outside(const folding *f, uint32_t activity) {
-    const fold_activity *scope = &f->activities.items[activity];
-    BR_EACH(read, scope->reads)
-        if (f->graph->nodes.items[read->node].kind == IDX_OPAQUE) return true;
-    return scope->has_written;
-}
-
 static bool is_pure_initialiser(const folding *f, uint32_t node, unsigned depth) {
     uint32_t activity = br_map_get(&f->activity_of, BR_KEY(node));
-    if (activity == BR_NONE || depth == DEEPEST_NESTING || reaches_outside(f, activity) ||
-        !are_pure(f->program, &f->activities.items[activity].probes))
+    if (activity == BR_NONE || depth == DEEPEST_NESTING ||
+        !idx_is_pure(f->program, &(idx_computation){f->activities.items[activity].probes, BR_NONE, NULL}))
         return false;
     BR_EACH(read, f->activities.items[activity].reads)
         if (initialised_by(f, read) != BR_NONE && !is_pure_initialiser(f, read->node, depth + 1)) return false;
@@ -88,9 +55,7 @@ static void walk_slice(dealer *d, const idx_slice *slice) {
 /* For a statement that has just been walked. `classes` gets those that it may have initialised. */
 static bool is_pure_statement(br_ids *classes, dealer *d, const idx_slice *statement) {
     folding *f = d->walker.f;
-    if (idx_method_stores(f->program, d->method)->stores.len || reaches_outside(f, d->source) ||
-        names_library(idx_method_effects(f->program, d->method), statement) || !are_pure(f->program, &d->walker.reach))
-        return false;
+    if (!idx_is_pure(f->program, &(idx_computation){d->walker.reach, d->method, statement})) return false;
     cover_static_reads(classes, f->program, d->method, statement);
     BR_EACH(method, d->walker.reach) {
         cover(classes, f->program, f->program->methods.items[*method].cls);
@@ -115,8 +80,6 @@ static void add_value_activity(dealer *d, uint32_t node) {
         BR_PUSH(d->dealt, *method);
     }
     br_ids_normalize(&value->probes);
-    BR_EACH(read, source_of(d)->reads)
-        if (read->reader != BR_NONE && d->walker.reached[read->reader]) BR_PUSH(value->reads, *read);
     BR_PUSH(d->timeline, id);
 }
 
@@ -125,13 +88,15 @@ static void deal_statement(dealer *d, uint32_t field, const idx_slice *statement
     br_ids classes = {0};
     walk_slice(d, statement);
     uint32_t value = fold_value_node(f, field), initialiser = source_of(d)->node;
+    uint32_t declaration = fold_node(f, IDX_LINK, idx_state_name(f->program, field));
+    idx_graph_link(f->graph, value, declaration);
     fold_link_slice(f, value, d->method, statement);
     if (is_pure_statement(&classes, d, statement)) {
         add_value_activity(d, value);
         idx_graph_link(f->graph, initialiser, value);
         BR_EACH(cls, classes) BR_PUSH(d->covered, *cls);
     } else {
-        idx_graph_link(f->graph, initialiser, fold_node(f, IDX_LINK, idx_state_name(f->program, field)));
+        idx_graph_link(f->graph, initialiser, declaration);
         fold_link_slice(f, initialiser, d->method, statement);
     }
     fold_walker_forget(&d->walker);
@@ -144,6 +109,15 @@ static bool is_dealt_probe(const dealer *d, uint32_t probe) {
     return probe != d->method && br_ids_contain(&d->dealt, probe) && !d->walker.reached[probe];
 }
 
+/* The JDK calls these unseen, for any statement. */
+static void walk_callbacks(dealer *d) {
+    const idx_program *program = d->walker.f->program;
+    BR_EACH(hit, d->walker.batch->hits) {
+        const idx_member *method = &program->methods.items[hit->method];
+        if (idx_method_is_callback(program, method->cls, method)) fold_walk(&d->walker, hit->method, 1);
+    }
+}
+
 static void keep_the_rest(dealer *d) {
     folding *f = d->walker.f;
     const idx_class *owner = &f->program->classes.items[d->cls];
@@ -151,6 +125,7 @@ static void keep_the_rest(dealer *d) {
     br_ids_normalize(&d->dealt);
     br_ids_normalize(&d->covered);
     walk_slice(d, idx_core_of(f->program, d->cls));
+    walk_callbacks(d);
     for (uint32_t field = owner->first_field; field < owner->first_field + owner->file.field_count; field++) {
         const idx_slice *statement = idx_statement_of(f->program, field);
         if (statement && statement->may_throw && !fold_has_run(f, fold_value_node(f, field))) walk_slice(d, statement);
@@ -163,28 +138,20 @@ static void keep_the_rest(dealer *d) {
     source->probes.len = kept;
     kept = 0;
     BR_EACH(read, source->reads)
-        if (read->reader == BR_NONE ? !br_ids_contain(&d->covered, initialised_by(f, read))
-                                    : !is_dealt_probe(d, read->reader))
-            source->reads.items[kept++] = *read;
+        if (!br_ids_contain(&d->covered, initialised_by(f, read))) source->reads.items[kept++] = *read;
     source->reads.len = kept;
     fold_walker_forget(&d->walker);
 }
 
-/* What other threads ran meanwhile goes to the test around it. Callbacks stay, since the JDK calls them unseen. */
+/* What other threads ran meanwhile goes to the test around it. */
 static void shed_bystanders(dealer *d) {
     folding *f = d->walker.f;
     fold_walk(&d->walker, d->method, 1);
-    BR_EACH(hit, d->walker.batch->hits) {
-        const idx_member *method = &f->program->methods.items[hit->method];
-        if (idx_method_is_callback(f->program, method->cls, method)) fold_walk(&d->walker, hit->method, 1);
-    }
-    bool uses_library = false;
-    BR_EACH(method, d->walker.reach) uses_library |= names_library(idx_method_effects(f->program, *method), NULL);
-    uint32_t first_root = idx_first_root_probe(idx_program_probes(f->program));
+    walk_callbacks(d);
     fold_activity *source = source_of(d), *owner = &f->activities.items[source->owner];
     uint32_t kept = 0;
     BR_EACH(probe, source->probes)
-        if (*probe < f->program->methods.len ? d->walker.reached[*probe] : *probe < first_root || uses_library)
+        if (*probe >= f->program->methods.len || d->walker.reached[*probe])
             source->probes.items[kept++] = *probe;
         else if (owner != source)
             BR_PUSH(owner->probes, *probe);

@@ -342,7 +342,6 @@ void fold_inputs(folding *f) {
     list_written_paths(&r);
     BR_EACH(input, f->inputs) {
         uint32_t node = node_for(&r, input);
-        f->activities.items[input->activity].has_written |= is_write(input->kind) || input->kind == IDX_WRITE_PROPERTY;
         if (input->kind == IDX_START_PROCESS && node != BR_NONE) r.last_to_start_process = input->activity;
         /* Start-up comes before anything that a library could keep. */
         if (node != BR_NONE && input->activity == FOLD_START_UP && f->graph->nodes.items[node].kind == IDX_LIBRARY)

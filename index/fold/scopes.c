@@ -3,21 +3,21 @@
 #include "index/program/library_calls.h"
 
 /* A set-up or a discovery keeps things in its class's fields. Where we know of no such fields, it may keep anything. */
-static fold_retention retention_of(const folding *f, uint32_t id) {
+static idx_retention retention_of(const folding *f, uint32_t id) {
     const idx_node *node = &f->graph->nodes.items[id];
     if (node->kind == IDX_VALUE) {
-        fold_retention in_field = {0};
-        fold_retain_field(&in_field, f->program, &f->program->fields.items[idx_member_find(f->program, node->name)]);
+        idx_retention in_field = {0};
+        idx_retain_field(&in_field, f->program, &f->program->fields.items[idx_member_find(f->program, node->name)]);
         return in_field;
     }
     uint32_t activity = br_map_get(&f->activity_of, BR_KEY(id));
     br_str name =
         node->kind == IDX_SET_UP && activity != BR_NONE ? f->activities.items[activity].class_name : node->name;
     uint32_t cls = node->kind == IDX_SPRING_CONTEXT ? BR_NONE : idx_class_find(f->program, name);
-    fold_retention kept = {.everything = cls == BR_NONE};
+    idx_retention kept = {.everything = cls == BR_NONE};
     if (cls == BR_NONE) return kept;
     if (node->kind != IDX_INIT) BR_PUSH(kept.classes, cls);
-    fold_retain_fields(&kept, f->program, cls, node->kind != IDX_OBJECTS, node->kind != IDX_INIT);
+    idx_retain_fields(&kept, f->program, cls, node->kind != IDX_OBJECTS, node->kind != IDX_INIT);
     return kept;
 }
 
@@ -46,8 +46,8 @@ uint32_t fold_scope_for(fold_sharing *s, uint32_t node) {
 static uint32_t scope_for_field(fold_sharing *s, uint32_t node, uint32_t field) {
     uint32_t scope = fold_scope_for(s, node);
     if (field >= s->f->program->fields.len) return scope;
-    fold_retention_dispose(&s->scopes.items[scope].kept);
-    fold_retain_field(&s->scopes.items[scope].kept, s->f->program, &s->f->program->fields.items[field]);
+    idx_retention_dispose(&s->scopes.items[scope].kept);
+    idx_retain_field(&s->scopes.items[scope].kept, s->f->program, &s->f->program->fields.items[field]);
     return scope;
 }
 
@@ -74,7 +74,7 @@ uint32_t fold_static_scope(fold_sharing *s, uint32_t state) {
     if (*slot) return *slot - 1;
     uint32_t scope = scope_for_field(s, fold_node(s->f, IDX_STATE, idx_state_name(program, state)), state);
     /* The field's first value comes from its class's initialiser, so what that ran may have built its objects too. */
-    if (state < program->fields.len && fold_retains_any(&s->scopes.items[scope].kept)) {
+    if (state < program->fields.len && idx_retains_any(&s->scopes.items[scope].kept)) {
         uint32_t initialiser = fold_scope_for(s, fold_class_node(s->f, IDX_INIT, program->fields.items[state].cls));
         uint32_t giver = fold_giver_scope(s, state);
         BR_PUSH(s->scopes.items[scope].sources, initialiser);
@@ -105,7 +105,7 @@ static void list_static_sources(fold_sharing *s, uint32_t method) {
         bool reads_object = reference->kind == CF_GET_STATIC && cf_type_class(reference->target.descriptor).len;
         uint32_t state = reads_object ? effects->targets[i].member : effects->targets[i].state;
         uint32_t scope = state == BR_NONE ? BR_NONE : fold_static_scope(s, state);
-        if (scope != BR_NONE && fold_retains_any(&s->scopes.items[scope].kept))
+        if (scope != BR_NONE && idx_retains_any(&s->scopes.items[scope].kept))
             br_ids_add_new(&s->static_sources[method], scope);
     }
 }
@@ -170,7 +170,7 @@ void fold_sharing_dispose(fold_sharing *s) {
     BR_EACH(scope, s->scopes) {
         free(scope->members.items);
         free(scope->sources.items);
-        fold_retention_dispose(&scope->kept);
+        idx_retention_dispose(&scope->kept);
     }
     for (uint32_t cls = 0; cls < s->f->program->classes.len; cls++) {
         free(s->classes[cls].builders.items);
@@ -201,14 +201,14 @@ void fold_survey_scopes(fold_sharing *s) {
         if (scope->members.len == scope->members_seen || (scope->activity == BR_NONE && !scope->shares_objects))
             continue;
         scope->members_seen = scope->members.len;
-        fold_retain_built(&scope->kept, program, &scope->members);
-        if (!fold_retains_any(&scope->kept)) continue;
+        idx_retain_built(&scope->kept, program, &scope->members);
+        if (!idx_retains_any(&scope->kept)) continue;
         BR_EACH(member, scope->members) {
             const idx_member *method = &program->methods.items[*member];
             if (br_str_is(method->member->name, "<init>") && keeps_instance(s, scope, method->cls))
                 s->grew |= br_ids_add_new(&s->classes[method->cls].builders, scope->origin);
             BR_EACH(source, s->static_sources[*member])
-                if (fold_retentions_meet(&scope->kept, &s->scopes.items[*source].kept, program))
+                if (idx_retentions_meet(&scope->kept, &s->scopes.items[*source].kept, program))
                     s->grew |= br_ids_add_new(&s->scopes.items[scope->origin].sources, *source);
         }
     }

@@ -7,7 +7,7 @@
 #define IDX_SHARING_H
 
 #include "index/fold/batch.h"
-#include "index/fold/retention.h"
+#include "index/program/retention.h"
 
 typedef struct {
     uint32_t node;
@@ -15,7 +15,7 @@ typedef struct {
     uint32_t activity;
     bool shares_objects; /* else what it builds is not followed */
     bool is_fixture;     /* it belongs to some tests, not to the code under test */
-    fold_retention kept;
+    idx_retention kept;
     br_ids members; /* methods */
     uint32_t members_seen;
     br_ids sources;     /* the scopes whose static fields its members read */

@@ -124,7 +124,7 @@ static bool has_unknown_receivers(const fold_sharing *s, const fold_scope *origi
     idx_kind kind = s->f->graph->nodes.items[origin->node].kind;
     const idx_member *method = &s->f->program->methods.items[callback];
     return (kind == IDX_INIT || kind == IDX_VALUE || kind == IDX_STATE) &&
-           (!fold_retains_any(&origin->kept) || !idx_method_is_virtual(method) ||
+           (!idx_retains_any(&origin->kept) || !idx_method_is_virtual(method) ||
             br_str_has(idx_file_of(s->f->program, method)->name, "$"));
 }
 

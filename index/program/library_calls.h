@@ -24,6 +24,8 @@ bool idx_call_may_hand_back(const cf_reference *call, bool is_library);
 bool idx_call_fills_lazily(const cf_reference *call);
 /* Whether a method of the JDK only builds a value, and throws nothing for any arguments but null. */
 bool idx_call_cannot_fail(cf_symbol callee);
+/* Whether a method of the JDK changes nothing but its operands. */
+bool idx_call_is_harmless(cf_symbol callee);
 /* Whether the JDK reads it only for connections. */
 bool idx_property_is_for_network(br_str name);
 

@@ -36,10 +36,14 @@ static idx_member *field_at(const survey *v, uint32_t place) {
     return &v->program->fields.items[v->program->classes.items[v->cls].first_field + place];
 }
 
-/* What an initialiser does to its own containers is no store in any record, so it stays in the core. */
+/* What an initialiser does to its own or inherited containers is no store in any record, so it stays in the core. */
 static bool reads_own_container(const survey *v, const cf_instruction *at) {
-    uint32_t field = at->opcode == CF_OP_GETSTATIC ? own_field(v, at) : BR_NONE;
-    return field != BR_NONE && idx_field_holds_container(field_at(v, field));
+    cf_symbol symbol = cf_pool_symbol(v->file, cf_instruction_constant(at));
+    uint32_t owner = at->opcode == CF_OP_GETSTATIC ? idx_class_find(v->program, symbol.owner) : BR_NONE;
+    if (owner == BR_NONE) return false;
+    uint32_t field = idx_member_resolve(v->program, owner, idx_name_signature(idx_symbol_name(v->program, symbol)));
+    return field < v->program->fields.len && idx_field_holds_container(&v->program->fields.items[field]) &&
+           idx_class_extends(v->program, v->cls, v->program->fields.items[field].cls);
 }
 
 static void span(const survey *v, int64_t one, int64_t other) {

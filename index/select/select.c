@@ -227,6 +227,11 @@ void idx_select(idx_selection *selection, const idx_graph *graph, idx_world *wor
     inverse users = {0};
     compare_and_migrate(selection, graph, world, question);
     spread(selection, graph, &users, 0);
+    for (uint32_t i = 0; i < selection->awaited.len; i++) {
+        uint32_t first = selection->changes.len;
+        idx_vet_awaited(selection, graph, &world->program, selection->awaited.items[i]);
+        spread(selection, graph, &users, first);
+    }
     uint32_t first_writer = selection->changes.len;
     idx_find_new_writers(selection, graph, world, question);
     spread(selection, graph, &users, first_writer);

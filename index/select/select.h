@@ -76,6 +76,9 @@ uint32_t idx_selection_roster(const idx_selection *selection, const idx_graph *g
 void idx_find_new_writers(idx_selection *selection, const idx_graph *graph, idx_world *world,
                           const idx_question *question);
 
+/* Marks an awaited initialiser as changed if what is new in its statements may have a side effect. */
+void idx_vet_awaited(idx_selection *selection, const idx_graph *graph, idx_program *program, uint32_t initialiser);
+
 /* Marks all that needs one of `selection->changes`. The other verdicts start zeroed. */
 void idx_selection_spread(idx_selection *selection, const idx_graph *graph);
 

@@ -19,9 +19,13 @@ static uint64_t token_of(ag_hook_call *call, jobject description) {
     return br_hash(4, ag_text(&call->text, call->env, AG_GET(call->env, description, "getDisplayName", AG_STRING)));
 }
 
+static void put_parent_key(br_buf *out, uint32_t parent) {
+    br_buf_printf(out, "%.*s/", BR_FMT(parent == BR_NONE ? BR_S("junit4") : ag_node_get(parent).key));
+}
+
 static uint32_t define(JNIEnv *env, jobject description, uint32_t parent, idx_role role, uint32_t flags) {
     br_buf key = {0}, class_name = {0}, method = {0};
-    br_buf_printf(&key, "%.*s/", BR_FMT(parent == BR_NONE ? BR_S("junit4") : ag_node_get(parent).key));
+    put_parent_key(&key, parent);
     ag_definition node = {
         ag_text(&key, env, AG_GET(env, description, "getDisplayName", AG_STRING)),
         parent,
@@ -106,14 +110,53 @@ static void list_children(ag_hook_call *call, uint32_t node) {
     if (has_dropped && is_whole) (*env)->SetObjectField(env, call->first, field, kept);
 }
 
+/* The classes whose suite() has returned, each name followed by a NUL. A suite's tag is one more than its class's
+ * offset. */
+static br_buf suite_classes;
+static _Thread_local jlong open_suite_tag;
+static _Thread_local unsigned open_suites;
+
+static void on_suite_method(ag_hook_call *call) {
+    br_str name = ag_class_name(&call->text, call->first);
+    if (open_suites++) return;
+    ag_lock();
+    open_suite_tag = (jlong)suite_classes.len + 1;
+    br_buf_str(&suite_classes, name);
+    br_buf_u1(&suite_classes, 0);
+    if (suite_classes.failed) open_suite_tag = 0;
+    ag_unlock();
+}
+
+static void after_suite_method(ag_hook_call *call) {
+    if (open_suites && !--open_suites && call->result) (void)AG_JVMTI(SetTag, call->result, open_suite_tag);
+}
+
+/* A suite may have any name, so it is known by the class that gave it. BR_NONE if the runner has no such suite. */
+static uint32_t define_suite(ag_hook_call *call, uint32_t parent) {
+    jobject suite = ag_field(call->env, call->first, "test", "Ljunit/framework/Test;");
+    if (!suite) suite = ag_field(call->env, call->first, "fTest", "Ljunit/framework/Test;");
+    jlong tag = 0;
+    if (!suite || !AG_JVMTI(GetTag, suite, &tag) || !tag) return BR_NONE;
+    ag_lock();
+    br_buf_puts(&call->text, br_str_from(br_buf_view(&suite_classes), (size_t)tag - 1).ptr);
+    ag_unlock();
+    br_str name = br_buf_view(&call->text);
+    put_parent_key(&call->more_text, parent);
+    br_buf_put_swapping(&call->more_text, name, '/', '.');
+    return ag_node_define(
+        &(ag_definition){br_buf_view(&call->more_text), parent, IDX_TEST, IDX_WHOLE_CLASS, name, BR_S(""), BR_S("")});
+}
+
 /* A row's `detail` says whether the runner is skipped only whole. */
 static void on_run(ag_hook_call *call) {
     JNIEnv *env = call->env;
     uint32_t node = BR_NONE;
     if (!is_inside_test(env)) {
-        jobject description = AG_GET(env, call->first, "getDescription", DESCRIPTION);
-        node = define(env, description, parent_of(call->first), call->row->detail ? IDX_TEST : IDX_CONTAINER,
-                      call->row->detail);
+        uint32_t parent = parent_of(call->first);
+        if (call->row->detail) node = define_suite(call, parent);
+        if (node == BR_NONE)
+            node = define(env, AG_GET(env, call->first, "getDescription", DESCRIPTION), parent,
+                          call->row->detail ? IDX_TEST : IDX_CONTAINER, call->row->detail);
     }
     ag_span_enter(env, node, call->hook);
     if (node != BR_NONE && !call->row->detail) list_children(call, node);
@@ -222,6 +265,8 @@ static void on_failure(ag_hook_call *call) {
 const ag_hook AG_JUNIT4_HOOKS[] = {
     RUN_ROW("org/junit/runners/ParentRunner", 0),
     RUN_ROW("org/junit/internal/runners/JUnit38ClassRunner", IDX_WHOLE_CLASS),
+    {"org/junit/internal/runners/SuiteMethod", "testFromSuiteMethod", "(", on_suite_method, 1,
+     .leave = after_suite_method, .is_optional = true},
     RUN_ROW("org/junit/internal/runners/JUnit4ClassRunner", IDX_WHOLE_CLASS),
     /* It fails a class for stubs that none of its tests uses, so it must see them all. */
     RUN_ROW("org/mockito/internal/runners/StrictRunner", IDX_WHOLE_CLASS),

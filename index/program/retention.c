@@ -1,9 +1,9 @@
-#include "index/fold/retention.h"
+#include "index/program/retention.h"
 
 #include "classfile/frameworks.h"
 #include "index/program/library_calls.h"
 
-static void retain_class(fold_retention *kept, const idx_program *program, br_str name, bool has_arguments) {
+static void retain_class(idx_retention *kept, const idx_program *program, br_str name, bool has_arguments) {
     uint32_t cls = idx_class_find(program, name);
     if (cls != BR_NONE) {
         br_ids_add_new(&kept->classes, cls);
@@ -18,7 +18,7 @@ static void retain_class(fold_retention *kept, const idx_program *program, br_st
 
 /* A descriptor or a signature (JVMS 4.7.9.1). A type variable adds nothing: its argument was seen where it was given.
  */
-static void retain_types(fold_retention *kept, const idx_program *program, br_str text) {
+static void retain_types(idx_retention *kept, const idx_program *program, br_str text) {
     while (text.len) {
         char tag = text.ptr[0];
         size_t len = 1;
@@ -31,7 +31,7 @@ static void retain_types(fold_retention *kept, const idx_program *program, br_st
     }
 }
 
-void fold_retain_field(fold_retention *kept, const idx_program *program, const idx_member *field) {
+void idx_retain_field(idx_retention *kept, const idx_program *program, const idx_member *field) {
     const cf_class *file = idx_file_of(program, field);
     br_cursor in = br_cursor_on(cf_attribute_find(file, field->member->attributes, "Signature"));
     br_str signature = cf_pool_utf8(file, br_u2(&in));
@@ -39,12 +39,12 @@ void fold_retain_field(fold_retention *kept, const idx_program *program, const i
         retain_types(kept, program, signature.len ? signature : field->member->descriptor);
 }
 
-void fold_retain_fields(fold_retention *kept, const idx_program *program, uint32_t cls, bool statics, bool instances) {
+void idx_retain_fields(idx_retention *kept, const idx_program *program, uint32_t cls, bool statics, bool instances) {
     BR_EACH(id, program->classes.items[cls].lineage) {
         const idx_class *ancestor = &program->classes.items[*id];
         for (uint32_t i = 0; i < ancestor->file.field_count; i++)
             if (ancestor->file.fields[i].access & CF_ACC_STATIC ? statics : instances)
-                fold_retain_field(kept, program, &program->fields.items[ancestor->first_field + i]);
+                idx_retain_field(kept, program, &program->fields.items[ancestor->first_field + i]);
         /* A subclass gives its supertypes their type arguments, and a library's class has fields that we cannot see. */
         br_cursor in = br_cursor_on(cf_attribute_find(&ancestor->file, ancestor->file.attributes, "Signature"));
         br_str signature = cf_pool_utf8(&ancestor->file, br_u2(&in));
@@ -62,30 +62,30 @@ static bool is_function(const idx_program *program, uint32_t cls) {
     return false;
 }
 
-bool fold_retains_class(const fold_retention *kept, const idx_program *program, uint32_t cls) {
+bool idx_retains_class(const idx_retention *kept, const idx_program *program, uint32_t cls) {
     if (kept->everything || (kept->callbacks && is_function(program, cls))) return true;
     BR_EACH(held, kept->classes)
         if (idx_class_extends(program, cls, *held)) return true;
     return false;
 }
 
-bool fold_retentions_meet(const fold_retention *a, const fold_retention *b, const idx_program *program) {
+bool idx_retentions_meet(const idx_retention *a, const idx_retention *b, const idx_program *program) {
     if (a->everything || (a->callbacks && b->callbacks)) return true;
     BR_EACH(cls, a->classes)
         BR_EACH(held, b->classes)
             if (idx_class_extends(program, *cls, *held)) return true;
     BR_EACH(cls, b->classes)
-        if (fold_retains_class(a, program, *cls)) return true;
+        if (idx_retains_class(a, program, *cls)) return true;
     return false;
 }
 
 /* A lambda holds what it captures: its body's first parameters, and its `this`. */
-static void retain_captures(fold_retention *kept, idx_program *program, uint32_t method) {
+static void retain_captures(idx_retention *kept, idx_program *program, uint32_t method) {
     const idx_effects *effects = idx_method_flow(program, method);
     BR_EACH(use, effects->flow) {
         if (!use->reference.lambda.name.len || !use->operand_count) continue;
         uint32_t implemented = idx_class_find(program, use->reference.lambda.owner), captured = use->operand_count;
-        if (implemented == BR_NONE ? !kept->callbacks : !fold_retains_class(kept, program, implemented)) continue;
+        if (implemented == BR_NONE ? !kept->callbacks : !idx_retains_class(kept, program, implemented)) continue;
         cf_symbol body = use->reference.target;
         if (use->reference.kind != CF_CALL_STATIC && !br_str_is(body.name, "<init>") && captured--)
             retain_class(kept, program, body.owner, false);
@@ -93,7 +93,7 @@ static void retain_captures(fold_retention *kept, idx_program *program, uint32_t
     }
 }
 
-void fold_retain_built(fold_retention *kept, idx_program *program, const br_ids *methods) {
+void idx_retain_built(idx_retention *kept, idx_program *program, const br_ids *methods) {
     br_ids opened = {0};
     for (uint32_t before = BR_NONE; !kept->everything && before != kept->classes.len + kept->callbacks;) {
         before = kept->classes.len + kept->callbacks;
@@ -101,19 +101,19 @@ void fold_retain_built(fold_retention *kept, idx_program *program, const br_ids 
             uint32_t cls = program->methods.items[*method].cls;
             if (before) retain_captures(kept, program, *method);
             if (!br_str_is(program->methods.items[*method].member->name, "<init>") ||
-                !fold_retains_class(kept, program, cls) || !br_ids_add_new(&opened, cls))
+                !idx_retains_class(kept, program, cls) || !br_ids_add_new(&opened, cls))
                 continue;
             /* Its superclasses' fields are part of the same object. */
             BR_EACH(ancestor, program->classes.items[cls].lineage) br_ids_add_new(&kept->parts, *ancestor);
-            fold_retain_fields(kept, program, cls, false, true);
+            idx_retain_fields(kept, program, cls, false, true);
         }
     }
     br_ids_normalize(&kept->parts);
     free(opened.items);
 }
 
-void fold_retention_dispose(fold_retention *kept) {
+void idx_retention_dispose(idx_retention *kept) {
     free(kept->classes.items);
     free(kept->parts.items);
-    *kept = (fold_retention){0};
+    *kept = (idx_retention){0};
 }
