@@ -1,6 +1,6 @@
 #include "cli/br/build_line.h"
 
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "common/file.h"
 
 build_tool build_tool_of(const char *program) {

@@ -3,6 +3,7 @@
 #include "cli/br/console.h"
 #include "cli/br/doctor/doctor.h"
 #include "cli/br/git.h"
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/team/bundle.h"
 #include "cli/br/team/store.h"

@@ -3,7 +3,7 @@
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
 #include "cli/br/init/edits.h"
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 
 #include <unistd.h>
 

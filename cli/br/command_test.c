@@ -2,6 +2,7 @@
 #include "cli/br/child.h"
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/report.h"
 #include "cli/br/run/direct.h"

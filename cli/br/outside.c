@@ -1,6 +1,6 @@
 /* Fingerprints of the inputs that lie outside the class path. */
 #include "cli/br/git.h"
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "cli/br/spec.h"
 #include "cli/br/task.h"
 #include "common/hash.h"

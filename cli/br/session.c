@@ -1,6 +1,7 @@
 #include "cli/br/session.h"
 
 #include "cli/br/audit.h"
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/spec.h"
 #include "cli/br/team/lineage.h"

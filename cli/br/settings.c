@@ -1,6 +1,7 @@
 #include "cli/br/settings.h"
 
 #include "cli/br/console.h"
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "common/file.h"
 #include "common/message.h"

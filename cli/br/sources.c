@@ -2,7 +2,7 @@
 
 #include "classfile/code.h"
 #include "cli/br/git.h"
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "cli/br/spec.h"
 #include "common/file.h"
 #include "common/host.h"

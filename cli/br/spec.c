@@ -1,6 +1,6 @@
 #include "cli/br/spec.h"
 
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "common/cursor.h"
 #include "common/message.h"
 

@@ -1,5 +1,6 @@
 #include "cli/br/task.h"
 
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/team/lineage.h"
 #include "cli/br/team/shard.h"

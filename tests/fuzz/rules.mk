@@ -7,7 +7,7 @@ TEST_ALL_TARGETS += $(FUZZ_TARGETS)
 FUZZ = $(BUILD)/tests/fuzz
 FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -pthread
 FUZZ_CORE = $(patsubst %.c,$(BUILD)/obj/fuzz/%.o,$(wildcard common/*.c classfile/*.c index/*.c index/*/*.c) \
-	$(addprefix cli/br/run/,events.c junit_xml.c trace.c))
+	cli/br/paths.c $(addprefix cli/br/run/,events.c junit_xml.c trace.c))
 
 $(BUILD)/obj/fuzz/%.o: %.c
 	@mkdir -p $(@D)

@@ -1,4 +1,4 @@
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "cli/br/replay/snapshot.h"
 #include "cli/br/replay/tally.h"
 #include "common/file.h"

@@ -3,6 +3,7 @@
 #include "cli/br/child.h"
 #include "cli/br/console.h"
 #include "cli/br/doctor/doctor.h"
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "common/file.h"
 

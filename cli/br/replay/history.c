@@ -1,6 +1,6 @@
 #include "cli/br/replay/history.h"
 
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "common/file.h"
 
 #include <git2.h>

@@ -1,7 +1,7 @@
 /* A list has a row for each entry: its name, mode, time and contents' hash. A link's contents are its target. */
 #include "cli/br/replay/snapshot.h"
 
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "common/cursor.h"
 #include "common/file.h"
 #include "common/hash.h"

@@ -1,5 +1,6 @@
 #include "cli/br/replay/stage.h"
 
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/replay/history.h"
 #include "cli/br/replay/snapshot.h"

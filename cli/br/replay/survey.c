@@ -1,5 +1,6 @@
 #include "cli/br/replay/survey.h"
 
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/replay/tally.h"
 #include "cli/br/report.h"

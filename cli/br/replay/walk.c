@@ -1,6 +1,7 @@
 #include "cli/br/replay/walk.h"
 
 #include "cli/br/console.h"
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/replay/history.h"
 #include "cli/br/replay/killers.h"

@@ -1,6 +1,6 @@
 #include "cli/br/retry/flaky_xml.h"
 
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "cli/br/run/junit_xml.h"
 #include "common/file.h"
 #include "common/host.h"

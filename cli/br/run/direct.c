@@ -12,6 +12,7 @@
 #include "common/host.h"
 #include "common/message.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "cli/br/run/junit_xml.h"
 
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "common/file.h"
 #include "common/map.h"
 #include "common/percent.h"

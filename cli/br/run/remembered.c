@@ -1,5 +1,5 @@
 /* Keeps each task's last launch for `br test`, where only this user can read it, and without credentials. */
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "cli/br/run/launch.h"
 #include "cli/br/spec.h"
 #include "common/file.h"

@@ -1,6 +1,6 @@
 #include "cli/br/run/watch.h"
 
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "common/hash.h"
 
 #include <poll.h>

@@ -1,6 +1,7 @@
 #include "cli/br/team/join.h"
 
 #include "cli/br/console.h"
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/team/lineage.h"
 #include "cli/br/team/shelf.h"

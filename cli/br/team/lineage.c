@@ -2,7 +2,6 @@
 
 #include "cli/br/console.h"
 #include "cli/br/git.h"
-#include "cli/br/project.h"
 #include "cli/br/team/shelf.h"
 #include "cli/br/team/transfer.h"
 #include "common/file.h"

@@ -1,5 +1,6 @@
 #include "cli/br/team/shelf.h"
 
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "common/file.h"
 #include "index/merge.h"

@@ -1,5 +1,6 @@
 #include "cli/br/team/store.h"
 
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "common/file.h"
 #include "common/host.h"
