@@ -43,16 +43,17 @@ static void put_list(br_buf *out, const json_t *tasks, const char *list, const c
     br_map seen = {0};
     size_t i, k, count = 0;
     const json_t *task, *line;
-    json_array_foreach(tasks, i, task) json_array_foreach(json_object_get(task, list), k, line) {
-        br_str text = br_str_of(json_string_value(line));
-        uint32_t *slot = br_map_slot(&seen, text);
-        if (*slot != BR_NONE) continue;
-        *slot = 0;
-        if (count++ >= most) continue;
-        br_buf_printf(out, "br: %s", label);
-        console_put_text(out, text);
-        br_buf_u1(out, '\n');
-    }
+    json_array_foreach(tasks, i, task)
+        json_array_foreach(json_object_get(task, list), k, line) {
+            br_str text = br_str_of(json_string_value(line));
+            uint32_t *slot = br_map_slot(&seen, text);
+            if (*slot != BR_NONE) continue;
+            *slot = 0;
+            if (count++ >= most) continue;
+            br_buf_printf(out, "br: %s", label);
+            console_put_text(out, text);
+            br_buf_u1(out, '\n');
+        }
     if (count > most) br_buf_printf(out, "br: ... and %zu more, which `br report --format json` lists\n", count - most);
     br_map_dispose(&seen);
 }
@@ -60,11 +61,12 @@ static void put_list(br_buf *out, const json_t *tasks, const char *list, const c
 static void put_opaque(br_buf *out, const json_t *tasks) {
     json_t *groups = json_object(), *task, *test, *group;
     size_t i, k;
-    json_array_foreach(tasks, i, task) json_array_foreach(json_object_get(task, "opaque"), k, test) {
-        if (!json_object_get(groups, report_text(test, "uses")))
-            json_object_set_new(groups, report_text(test, "uses"), json_array());
-        json_array_append(json_object_get(groups, report_text(test, "uses")), test);
-    }
+    json_array_foreach(tasks, i, task)
+        json_array_foreach(json_object_get(task, "opaque"), k, test) {
+            if (!json_object_get(groups, report_text(test, "uses")))
+                json_object_set_new(groups, report_text(test, "uses"), json_array());
+            json_array_append(json_object_get(groups, report_text(test, "uses")), test);
+        }
     const char *uses;
     json_object_foreach(groups, uses, group) {
         br_buf_puts(out, "br: any change runs ");
@@ -85,13 +87,14 @@ static void put_opaque(br_buf *out, const json_t *tasks) {
 static void put_retries(br_buf *out, const json_t *tasks) {
     size_t i, k;
     const json_t *task, *verdict;
-    json_array_foreach(tasks, i, task) json_array_foreach(json_object_get(task, "retries"), k, verdict) {
-        br_buf_puts(out, "br: retry: ");
-        put_field(out, verdict, "text");
-        if (json_object_get(verdict, "command")) br_buf_puts(out, "\nbr:   to reproduce: ");
-        put_field(out, verdict, "command");
-        br_buf_u1(out, '\n');
-    }
+    json_array_foreach(tasks, i, task)
+        json_array_foreach(json_object_get(task, "retries"), k, verdict) {
+            br_buf_puts(out, "br: retry: ");
+            put_field(out, verdict, "text");
+            if (json_object_get(verdict, "command")) br_buf_puts(out, "\nbr:   to reproduce: ");
+            put_field(out, verdict, "command");
+            br_buf_u1(out, '\n');
+        }
 }
 
 static json_int_t sum_of(const json_t *tasks, const char *key) {

@@ -78,10 +78,10 @@ static void check_last_run(doctor *d, history *h) {
     digest_put_headline(&headline, &h->last_run);
     doctor_note(d, CHECK_OK, "last run", "%s", br_buf_cstr(&headline));
     br_buf_dispose(&headline);
-    json_array_foreach(h->last_run.tasks, i,
-                       task) if (strcmp(report_text(task, "mode"), "FALLBACK") == 0 && shown++ < SHOWN_TASKS)
-        doctor_note(d, CHECK_WARN, "last run", "%s ran in full: %s", report_text(task, "name"),
-                    report_text(task, "reason"));
+    json_array_foreach(h->last_run.tasks, i, task)
+        if (strcmp(report_text(task, "mode"), "FALLBACK") == 0 && shown++ < SHOWN_TASKS)
+            doctor_note(d, CHECK_WARN, "last run", "%s ran in full: %s", report_text(task, "name"),
+                        report_text(task, "reason"));
     for (i = 0; i < h->last_run.notes.len && i < SHOWN_TASKS; i++)
         doctor_note(d, CHECK_WARN, "last run", "%s", h->last_run.notes.items[i].name.ptr);
     BR_EACH(change, h->last_run.changes)

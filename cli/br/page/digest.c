@@ -133,10 +133,11 @@ void digest_init(digest *d, const json_t *tasks) {
     sort_groups(&d->changes);
     sort_groups(&d->always);
     for (int rank = 0; rank < RANKS; rank++)
-        json_array_foreach(tasks, i, task) json_array_foreach(json_object_get(task, "tests"), k, row) {
-            digest_test test = {task, row};
-            if (rank_of(&test) == rank) BR_PUSH(d->tests, test);
-        }
+        json_array_foreach(tasks, i, task)
+            json_array_foreach(json_object_get(task, "tests"), k, row) {
+                digest_test test = {task, row};
+                if (rank_of(&test) == rank) BR_PUSH(d->tests, test);
+            }
 }
 
 void digest_dispose(digest *d) {

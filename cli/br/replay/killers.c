@@ -28,8 +28,8 @@ static void set_limits(hunt *h) {
     json_int_t slowest = 0;
     const char *key;
     const json_t *test;
-    json_object_foreach(h->full, key, test) if (report_number(test, "micros") > slowest) slowest =
-        report_number(test, "micros");
+    json_object_foreach(h->full, key, test)
+        if (report_number(test, "micros") > slowest) slowest = report_number(test, "micros");
     uint32_t timeout = h->r->settings->timeout_seconds;
     if (!timeout) timeout = SHORTEST_TIMEOUT + (uint32_t)(PATIENCE * slowest / MICROS);
     h->timeout = br_arena_printf(&h->r->arena, "%u", timeout);

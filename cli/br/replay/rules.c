@@ -144,10 +144,11 @@ int rules_judge(rules_verdicts *out, replay *r, const replay_commit *recorded, j
     if (rc == 0) survey_tasks(r, judge_task, &j);
     const char *key;
     json_t *test;
-    json_object_foreach(full, key, test) if (!json_object_get(out->causes, key)) *
-        br_map_slot(&j.running_classes, class_key(&arena, key)) = 0;
-    json_object_foreach(full, key, test) if (br_map_get(&j.running_classes, class_key(&arena, key)) != BR_NONE)
-        json_object_set(out->class_level, key, test);
+    json_object_foreach(full, key, test)
+        if (!json_object_get(out->causes, key)) *br_map_slot(&j.running_classes, class_key(&arena, key)) = 0;
+    json_object_foreach(full, key, test)
+        if (br_map_get(&j.running_classes, class_key(&arena, key)) != BR_NONE)
+            json_object_set(out->class_level, key, test);
     br_map_dispose(&j.versions);
     br_map_dispose(&j.running_classes);
     br_arena_dispose(&arena);

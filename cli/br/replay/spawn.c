@@ -192,8 +192,8 @@ void spawn_dispose(spawn_result *result) {
 json_t *tests_with_outcome(json_t *tests, const char *outcome) {
     json_t *found = json_object(), *test;
     const char *key;
-    json_object_foreach(tests, key, test) if (strcmp(report_text(test, "outcome"), outcome) == 0)
-        json_object_set(found, key, test);
+    json_object_foreach(tests, key, test)
+        if (strcmp(report_text(test, "outcome"), outcome) == 0) json_object_set(found, key, test);
     return found;
 }
 
@@ -201,8 +201,8 @@ static json_t *sift(json_t *tests, const json_t *others, bool keeps_shared) {
     const char *key;
     json_t *test;
     void *next;
-    json_object_foreach_safe(tests, next, key, test) if ((json_object_get(others, key) != NULL) != keeps_shared)
-        json_object_del(tests, key);
+    json_object_foreach_safe(tests, next, key, test)
+        if ((json_object_get(others, key) != NULL) != keeps_shared) json_object_del(tests, key);
     return tests;
 }
 
