@@ -38,6 +38,13 @@ uint32_t *br_map_slot(br_map *map, br_str key) {
     return &entry->value;
 }
 
+bool br_map_add(br_map *map, br_str key) {
+    uint32_t *slot = br_map_slot(map, key);
+    if (*slot != BR_NONE) return false;
+    *slot = 0;
+    return true;
+}
+
 br_str br_map_key(const uint32_t *slot) {
     const struct br_map_entry *entry = (const struct br_map_entry *)(const void *)slot;
     return (br_str){entry->key, entry->hh.keylen};

@@ -13,6 +13,8 @@ typedef struct {
 uint32_t br_map_get(const br_map *map, br_str key);
 /* The key's value, added as BR_NONE if absent. The pointer lasts as long as the map. */
 uint32_t *br_map_slot(br_map *map, br_str key);
+/* For a map that is used as a set: adds the key with the value 0, and says whether it was absent. */
+bool br_map_add(br_map *map, br_str key);
 /* The map's own copy of a slot's key, followed by a NUL. */
 br_str br_map_key(const uint32_t *slot);
 void br_map_dispose(br_map *map);

@@ -54,3 +54,13 @@ br_str br_message_get(br_str message, const char *key) {
     br_message_next(&value, &message, key);
     return value;
 }
+
+bool br_message_has(br_str message, const char *key, br_str value) {
+    for (br_str found; br_message_next(&found, &message, key);)
+        if (br_str_eq(found, value)) return true;
+    return false;
+}
+
+void br_message_copy(br_buf *message, br_str from, const char *key) {
+    for (br_str value; br_message_next(&value, &from, key);) br_message_add(message, key, value);
+}

@@ -16,5 +16,8 @@ bool br_message_receive(br_buf *message, int fd, int cancel, int timeout_ms);
 bool br_message_next(br_str *value, br_str *rest, const char *key);
 /* The first value of a key, or "". */
 br_str br_message_get(br_str message, const char *key);
+bool br_message_has(br_str message, const char *key, br_str value);
+/* Appends every field of `from` that has this key. */
+void br_message_copy(br_buf *message, br_str from, const char *key);
 
 #endif

@@ -53,8 +53,7 @@ int child_run(char **arguments) {
     for (size_t i = 0; i < BR_COUNT(PASSED_ON); i++) sigaction(PASSED_ON[i], &passing, &old[i]);
     sigprocmask(SIG_SETMASK, &before, NULL);
     int status = W_EXITCODE(BR_EXIT_CANNOT_RUN, 0);
-    while (waitpid(started, &status, 0) < 0 && errno == EINTR) {
-    }
+    TEMP_FAILURE_RETRY(waitpid(started, &status, 0));
     child = 0;
     for (size_t i = 0; i < BR_COUNT(PASSED_ON); i++) sigaction(PASSED_ON[i], &old[i], NULL);
     return status;

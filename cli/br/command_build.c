@@ -55,8 +55,7 @@ static int prepare(run *r, br_error *err) {
 static void wait_for_tasks(run *r) {
     int watcher = open(path_of(r, RUN_ALIVE), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     close(r->alive);
-    while (flock(watcher, LOCK_EX) != 0 && errno == EINTR) {
-    }
+    TEMP_FAILURE_RETRY(flock(watcher, LOCK_EX));
     close(watcher);
 }
 

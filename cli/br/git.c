@@ -81,9 +81,8 @@ static br_strs walk_back(br_arena *arena, git_repository *repository, git_oid st
         commits.items[commits.len] = br_arena_str(arena, br_str_of(git_oid_tostr_s(&queue[commits.len])));
         if (git_commit_lookup(&commit, repository, &queue[commits.len]) != 0) continue;
         for (unsigned i = 0; i < git_commit_parentcount(commit) && count < MOST_COMMITS && !(end && i); i++) {
-            uint32_t *slot = br_map_slot(&seen, BR_KEY(*git_commit_parent_id(commit, i)));
-            if (*slot == BR_NONE) queue[count++] = *git_commit_parent_id(commit, i);
-            *slot = 0;
+            if (br_map_add(&seen, BR_KEY(*git_commit_parent_id(commit, i))))
+                queue[count++] = *git_commit_parent_id(commit, i);
         }
         git_commit_free(commit);
     }

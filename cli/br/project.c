@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 const char *project_root(br_arena *arena, const char *working) {
     static const char *const MARKS[] = {".git", PROJECT_SETTINGS, ".blastradius"};
@@ -32,8 +33,7 @@ int project_create_folders(br_arena *arena, const char *root, br_error *err) {
 
 int project_lock(br_arena *arena, const char *root) {
     int fd = open(project_folder(arena, root, PROJECT_INDEXES), O_RDONLY | O_CLOEXEC);
-    while (fd >= 0 && flock(fd, LOCK_EX) != 0 && errno == EINTR) {
-    }
+    if (fd >= 0) TEMP_FAILURE_RETRY(flock(fd, LOCK_EX));
     return fd;
 }
 

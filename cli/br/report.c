@@ -50,9 +50,7 @@ static br_str *list_changes(br_report *report) {
         if (change - task->selection.changes.items < MOST_LOCATED_CHANGES)
             sources_put_location(&text, task, &task->graph.nodes.items[*change]);
         locations[*change] = br_arena_str(&report->arena, br_str_from(br_buf_view(&text), sentence));
-        uint32_t *slot = br_map_slot(&seen, br_buf_view(&text));
-        if (*slot == BR_NONE) report_note(report->json, "changes", br_buf_view(&text));
-        *slot = 0;
+        if (br_map_add(&seen, br_buf_view(&text))) report_note(report->json, "changes", br_buf_view(&text));
     }
     br_map_dispose(&seen);
     br_buf_dispose(&text);

@@ -32,8 +32,7 @@ int session_load(br_session *s, const br_settings *settings, br_str request, con
     task_init(&s->task, settings);
     let_clock_catch_up(&s->task.world);
     spec_from_request(&s->task.spec, request, &s->task.world);
-    for (br_str rest = request, name; br_message_next(&name, &rest, "candidate");)
-        br_message_add(&s->task.classes, "candidate", name);
+    br_message_copy(&s->task.classes, request, "candidate");
     s->task.names_tests = br_message_get(request, "named").len;
     rc = task_load(&s->task, err);
     if (rc < 0) return rc;
@@ -106,7 +105,7 @@ static br_strs list_skipped(br_session *s) {
     const idx_program *program = &task->world.program;
     br_strs keys = {0};
     br_map excluded = {0};
-    BR_EACH(name, s->excluded) *br_map_slot(&excluded, *name) = 0;
+    BR_EACH(name, s->excluded) br_map_add(&excluded, *name);
     for (uint32_t id = 0; task->split.kind != SPLIT_NONE && id < program->classes.len; id++) {
         const cf_class *file = &program->classes.items[id].file;
         if (!(file->access & CF_ACC_ABSTRACT) && shard_leaves_class(task, file->name) &&

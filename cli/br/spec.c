@@ -201,8 +201,7 @@ void spec_from_request(br_buf *spec, br_str request, const idx_world *world) {
     conversion c = {spec, world, 1, 0};
     br_arena arena = {0};
     br_str directory = br_message_get(request, "directory"), value;
-    for (size_t i = 0; i < BR_COUNT(COPIED); i++)
-        for (br_str rest = request; br_message_next(&value, &rest, COPIED[i]);) br_message_add(spec, COPIED[i], value);
+    for (size_t i = 0; i < BR_COUNT(COPIED); i++) br_message_copy(spec, request, COPIED[i]);
     for (size_t i = 0; i < BR_COUNT(PATHS); i++)
         for (br_str rest = request; br_message_next(&value, &rest, PATHS[i]);)
             add_path(&c, &arena, PATHS[i], directory, value);

@@ -46,9 +46,7 @@ static void put_list(br_buf *out, const json_t *tasks, const char *list, const c
     json_array_foreach(tasks, i, task)
         json_array_foreach(json_object_get(task, list), k, line) {
             br_str text = br_str_of(json_string_value(line));
-            uint32_t *slot = br_map_slot(&seen, text);
-            if (*slot != BR_NONE) continue;
-            *slot = 0;
+            if (!br_map_add(&seen, text)) continue;
             if (count++ >= most) continue;
             br_buf_printf(out, "br: %s", label);
             console_put_text(out, text);

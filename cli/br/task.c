@@ -87,12 +87,6 @@ int task_read_spec(br_task *task, const char *path, br_error *err) {
     return rc;
 }
 
-static bool lists(br_str spec, const char *key, br_str wanted) {
-    for (br_str value; br_message_next(&value, &spec, key);)
-        if (br_str_eq(value, wanted)) return true;
-    return false;
-}
-
 /* A jar that the project only keeps, in a cache or a lib folder of its own, is a library like any other. */
 static bool is_project_jar(const char *path, const void *context) {
     const br_task *task = context;
@@ -102,7 +96,7 @@ static bool is_project_jar(const char *path, const void *context) {
     br_str folder = br_str_after_last(br_str_before_last(text, '/'), '/');
     bool is_output = !br_str_starts_any(text, BR_ANY("/", "~/")) && !br_str_starts(file, "surefirebooter") &&
                      (br_str_is(folder, "target") || (br_str_is(folder, "libs") && br_str_has(text, "build/libs/")));
-    bool is_built = is_output || lists(br_buf_view(&task->spec), "built", text);
+    bool is_built = is_output || br_message_has(br_buf_view(&task->spec), "built", text);
     br_buf_dispose(&name);
     return is_built;
 }
@@ -160,9 +154,9 @@ static void list_candidates(br_task *task) {
     for (br_str rest = classes; task->knows_candidates && br_message_next(&name, &rest, "candidate");) {
         bool exists = idx_class_find(program, name) != BR_NONE || idx_library_of(program, name) != BR_NONE;
         if (exists || !task->is_preview) BR_PUSH(task->question.candidates, br_arena_str(&task->arena, name));
-        *br_map_slot(&known, name) = 0;
+        br_map_add(&known, name);
     }
-    for (br_str rest = classes; br_message_next(&name, &rest, "passed-over");) *br_map_slot(&known, name) = 0;
+    for (br_str rest = classes; br_message_next(&name, &rest, "passed-over");) br_map_add(&known, name);
     for (uint32_t id = 0; id < program->classes.len; id++) {
         const cf_class *file = &program->classes.items[id].file;
         if (br_map_get(&known, file->name) != BR_NONE || (file->access & CF_ACC_ABSTRACT) ||

@@ -21,9 +21,7 @@ static void print_tests(report *out, test_list tests) {
     BR_EACH(test, tests) {
         row.len = 0;
         put_test_id(&row, test);
-        uint32_t *seen = br_map_slot(&printed, br_buf_view(&row));
-        if (*seen != BR_NONE) continue;
-        *seen = 0;
+        if (!br_map_add(&printed, br_buf_view(&row))) continue;
         br_buf_printf(&row, "\t%s\t", test->framework);
         put_class_name(&row, (test->method.member ? test->method.owner : test->test_class)->name);
         br_buf_u1(&row, '\n');

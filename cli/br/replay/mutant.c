@@ -75,9 +75,7 @@ static bool choose_by_aim(mutant *out, mutant_code *code, br_map *taken, mutant_
         if (!draw_mutant(out, code, &targets, aim == AIM_STATE, &state)) continue;
         out->name = name_of(code, out);
         out->aim = AIMS[aim];
-        uint32_t *slot = br_map_slot(taken, br_str_of(out->name));
-        found = *slot == BR_NONE;
-        *slot = 0;
+        found = br_map_add(taken, br_str_of(out->name));
     }
     free(targets.items);
     return found;

@@ -130,7 +130,7 @@ static void judge_task(br_task *task, void *context) {
         if (!json_is_object(json_object_get(j->causes, key))) json_object_set_new(j->causes, key, cause_of(task, id));
         /* Such tools rerun a class that failed, but not one that holds an aborted test. */
         if (task->mode != MODE_SELECT || record->standing == IDX_TOMBSTONE || uses_change(j, id))
-            *br_map_slot(&j->running_classes, class_key(&task->arena, key)) = 0;
+            br_map_add(&j->running_classes, class_key(&task->arena, key));
     }
     free(j->by_class);
     free(j->by_node);
@@ -145,7 +145,7 @@ int rules_judge(rules_verdicts *out, replay *r, const replay_commit *recorded, j
     const char *key;
     json_t *test;
     json_object_foreach(full, key, test)
-        if (!json_object_get(out->causes, key)) *br_map_slot(&j.running_classes, class_key(&arena, key)) = 0;
+        if (!json_object_get(out->causes, key)) br_map_add(&j.running_classes, class_key(&arena, key));
     json_object_foreach(full, key, test)
         if (br_map_get(&j.running_classes, class_key(&arena, key)) != BR_NONE)
             json_object_set(out->class_level, key, test);

@@ -78,7 +78,7 @@ int survey_load_versions(br_map *versions, replay *r, const replay_commit *commi
     int rc = br_file_read(&file, replay_path(r, commit->trial, "versions"), err);
     for (br_cursor in = br_cursor_on(br_buf_view(&file)); in.left;) {
         uint64_t version = br_u8(&in);
-        *br_map_slot(versions, BR_KEY(version)) = 0;
+        br_map_add(versions, BR_KEY(version));
     }
     br_buf_dispose(&file);
     return rc;

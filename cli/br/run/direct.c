@@ -121,7 +121,7 @@ static void offer_only_seen(br_session *session, br_strs journals) {
     run_trace trace = {0};
     br_map seen = {0};
     trace_read(&trace, journals, false);
-    BR_EACH(node, trace.nodes) *br_map_slot(&seen, node->class_name) = 0;
+    BR_EACH(node, trace.nodes) br_map_add(&seen, node->class_name);
     uint32_t kept = 0;
     BR_EACH(candidate, session->offered)
         if (br_map_get(&seen, *candidate) != BR_NONE) session->offered.items[kept++] = *candidate;

@@ -41,12 +41,11 @@ static char *numbered(builder *b, br_str text) {
 static void add_variables(builder *b) {
     static const char *const KEYS[] = {"env", "inherited"};
     br_map seen = {0};
-    *br_map_slot(&seen, BR_S("BR_RUN")) = 0;
+    br_map_add(&seen, BR_S("BR_RUN"));
     for (size_t i = 0; i < BR_COUNT(KEYS); i++)
         for (br_str rest = b->recipe->launch, pair; br_message_next(&pair, &rest, KEYS[i]);) {
-            uint32_t *slot = br_map_slot(&seen, br_str_before(pair, '='));
-            if (*slot == BR_NONE && br_str_has(pair, "=")) BR_PUSH(b->variables, numbered(b, pair));
-            *slot = 0;
+            if (br_map_add(&seen, br_str_before(pair, '=')) && br_str_has(pair, "="))
+                BR_PUSH(b->variables, numbered(b, pair));
         }
     BR_PUSH(b->variables, NULL);
     br_map_dispose(&seen);
@@ -185,8 +184,7 @@ br_str fork_read_output(br_arena *arena, const run_fork *running, uint64_t from,
 int fork_end(run_fork *running) {
     int status = 0;
     kill(-running->pid, SIGKILL);
-    while (waitpid(running->pid, &status, 0) < 0 && errno == EINTR) {
-    }
+    TEMP_FAILURE_RETRY(waitpid(running->pid, &status, 0));
     return status;
 }
 

@@ -103,7 +103,7 @@ void progress_complete_report(json_t *report, const run_results *results) {
         br_str id = br_str_of(report_text(row, "id"));
         if (json_is_true(json_object_get(row, "run"))) *br_map_slot(&places, id) = (uint32_t)place;
         if (strcmp(report_text(row, "outcome"), "failed") == 0)
-            *br_map_slot(&failed_classes, br_str_before(br_str_before(id, '#'), '$')) = 0;
+            br_map_add(&failed_classes, br_str_before(br_str_before(id, '#'), '$'));
     }
     br_buf id = {0};
     BR_EACH(result, *results) {

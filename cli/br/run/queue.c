@@ -25,7 +25,7 @@ void queue_update_candidates(br_task *task, br_str launch) {
     candidates->len = kept;
     br_map passed_over = {0};
     br_str name;
-    for (br_str rest = launch; br_message_next(&name, &rest, "passed-over");) *br_map_slot(&passed_over, name) = 0;
+    for (br_str rest = launch; br_message_next(&name, &rest, "passed-over");) br_map_add(&passed_over, name);
     for (br_str rest = br_buf_view(&task->classes); br_message_next(&name, &rest, "passed-over");) {
         uint32_t root = program->classes.items[idx_class_find(program, name)].resource->root;
         br_ids_normalize(&roots);

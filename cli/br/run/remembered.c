@@ -68,10 +68,6 @@ static void add_request(br_buf *launch, br_str request, bool is_narrowed) {
     }
 }
 
-static void copy_fields(br_buf *to, br_str from, const char *key) {
-    for (br_str value; br_message_next(&value, &from, key);) br_message_add(to, key, value);
-}
-
 void launch_remember(br_task *task, br_str request, br_strs journals) {
     const char *path = launch_path(&task->arena, task->spec_path);
     br_buf old = {0}, launch = {0};
@@ -84,11 +80,11 @@ void launch_remember(br_task *task, br_str request, br_strs journals) {
         return;
     }
     add_request(&launch, request, task->names_tests);
-    copy_fields(&launch, br_buf_view(&task->spec), SPEC_BUILD_FILE);
-    copy_fields(&launch, br_buf_view(&task->classes), "passed-over");
+    br_message_copy(&launch, br_buf_view(&task->spec), SPEC_BUILD_FILE);
+    br_message_copy(&launch, br_buf_view(&task->classes), "passed-over");
     if (!launch_add_harness(&launch, journals)) {
-        copy_fields(&launch, br_buf_view(&old), "harness");
-        copy_fields(&launch, br_buf_view(&old), "framework");
+        br_message_copy(&launch, br_buf_view(&old), "harness");
+        br_message_copy(&launch, br_buf_view(&old), "framework");
     }
     if (br_str_eq(br_buf_view(&launch), br_buf_view(&old)))
         utimensat(AT_FDCWD, path, NULL, 0);

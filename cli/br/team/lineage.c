@@ -54,9 +54,7 @@ static const char *pin_indexes(br_buf *answer, br_arena *arena, const char *root
         br_strs paths = shelf_indexes(arena, shelf_folder(arena, root, *commit));
         BR_EACH(path, paths) {
             br_str name = br_str_after_last(*path, '/');
-            uint32_t *slot = br_map_slot(&seen, name);
-            if (*slot != BR_NONE) continue;
-            *slot = 0;
+            if (!br_map_add(&seen, name)) continue;
             shelf_read(&stored, path->ptr, NULL);
             br_str digest = br_str_of(digest_of(arena, name, br_buf_view(&stored)));
             br_message_add(answer, "pinned", digest);
@@ -148,8 +146,7 @@ pid_t lineage_share(br_settings *settings, const char *folder) {
 void lineage_stop(pid_t process) {
     if (process <= 0) return;
     kill(process, SIGKILL);
-    while (waitpid(process, NULL, 0) < 0 && errno == EINTR) {
-    }
+    TEMP_FAILURE_RETRY(waitpid(process, NULL, 0));
 }
 
 static br_str ask(br_task *task, question asked) {
@@ -159,8 +156,7 @@ static br_str ask(br_task *task, question asked) {
     if (!answer->len && task->settings->shared_lineage) {
         const char *path = file_of(&task->arena, task->settings, asked);
         int fd = open(path, O_RDONLY | O_CLOEXEC);
-        while (flock(fd, LOCK_SH) != 0 && errno == EINTR) {
-        }
+        TEMP_FAILURE_RETRY(flock(fd, LOCK_SH));
         br_file_read(answer, path, NULL);
         close(fd);
     }
@@ -177,14 +173,8 @@ bool lineage_is_clean(br_task *task) {
     return br_message_get(ask(task, ASK_CLEAN), "clean").len;
 }
 
-static bool has_field(br_str answer, const char *key, br_str wanted) {
-    for (br_str value; br_message_next(&value, &answer, key);)
-        if (br_str_eq(value, wanted)) return true;
-    return false;
-}
-
 bool lineage_is_own(br_task *task, br_str commit) {
-    return has_field(ask(task, ASK_BASES), "own", commit);
+    return br_message_has(ask(task, ASK_BASES), "own", commit);
 }
 
 const char *lineage_base_index(br_task *task) {
@@ -204,7 +194,7 @@ bool lineage_read_pinned(idx_graph *graph, br_task *task) {
     br_buf stored = {0};
     /* Another run may have replaced the file since the build began. */
     bool is_pinned = shelf_read(&stored, base ? base : task->index_path, NULL) == BR_EABSENT ||
-                     has_field(answer, "pinned", br_str_of(digest_of(&task->arena, name, br_buf_view(&stored))));
+                     br_message_has(answer, "pinned", br_str_of(digest_of(&task->arena, name, br_buf_view(&stored))));
     if (is_pinned) idx_graph_decode(graph, br_buf_view(&stored), NULL);
     br_buf_dispose(&stored);
     return is_pinned;

@@ -224,7 +224,7 @@ void shard_find_borrowed(br_map *classes, const br_task *task) {
         if (!task->selection.verdicts[id].is_borrowed) continue;
         name.len = 0;
         test_key_put_class(&name, task->graph.nodes.items[id].name);
-        *br_map_slot(classes, outermost(br_buf_view(&name))) = 0;
+        br_map_add(classes, outermost(br_buf_view(&name)));
     }
     br_buf_dispose(&name);
 }
