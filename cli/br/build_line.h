@@ -7,8 +7,6 @@
 typedef enum { TOOL_UNKNOWN, TOOL_MAVEN, TOOL_GRADLE, TOOL_STAND_IN } build_tool;
 
 #define MAVEN_EXTENSIONS "maven.ext.class.path="
-#define GLUE_JAR "blastradius-glue.jar"
-#define GLUE_SCRIPT "blastradius.gradle"
 /* What `br init` copies into a project. */
 #define MAVEN_LAUNCHER ".mvn/blastradius.jar"
 #define GRADLE_LAUNCHER "gradle/blastradius.gradle"

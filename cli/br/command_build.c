@@ -3,8 +3,8 @@
 #include "cli/br/child.h"
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
+#include "cli/br/installed.h"
 #include "cli/br/paths.h"
-#include "cli/br/project.h"
 #include "cli/br/report.h"
 #include "cli/br/team/lineage.h"
 #include "cli/br/team/transfer.h"
@@ -30,9 +30,8 @@ static const char *path_of(const run *r, const char *name) {
 }
 
 static int prepare(run *r, br_error *err) {
-    static const char *const NEEDED[] = {"libblastradius.so", GLUE_JAR, GLUE_SCRIPT};
-    for (size_t i = 0; i < BR_COUNT(NEEDED); i++) {
-        const char *path = installed_library(r->arena, NEEDED[i]);
+    for (const char *const *name = NEEDED_LIBRARIES; *name; name++) {
+        const char *path = installed_library(r->arena, *name);
         /* The JVM ends an agent's path at the first '=', and does not start if it cannot load the agent. */
         if (strchr(path, '='))
             return br_fail(err, BR_EFAIL, "a JVM cannot load an agent from a path with '=': %s", path);

@@ -165,8 +165,7 @@ int command_select(br_settings *settings, char **arguments) {
     size_t format = TEXT;
     int status = BR_EXIT_USAGE;
     if (command_parse(&p.wanted, &format, settings, arguments, BR_ANY("text", "json", "surefire", "gradle"))) {
-        br_strs specs =
-            path_list(&settings->arena, project_folder(&settings->arena, settings->root, PROJECT_LOCAL), "", ".task");
+        br_strs specs = project_specs(&settings->arena, settings->root);
         const char *scratch =
             specs.len > 1 ? path_make_scratch(&settings->arena, path_temporary(&settings->arena), "br") : NULL;
         pid_t lineage = scratch ? lineage_share(settings, scratch) : -1;

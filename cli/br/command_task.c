@@ -1,7 +1,7 @@
 /* `br task`: plans one task, waits while its tests run, and folds. docs/glue.md has the conversation. */
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
-#include "cli/br/project.h"
+#include "cli/br/installed.h"
 #include "cli/br/retry/retry.h"
 #include "cli/br/run/launch.h"
 #include "cli/br/session.h"

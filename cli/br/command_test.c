@@ -2,7 +2,6 @@
 #include "cli/br/child.h"
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
-#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/report.h"
 #include "cli/br/run/direct.h"
@@ -43,7 +42,7 @@ static void sum_up(const direct_run *run, size_t format) {
 
 static int run_once(direct_run *run, size_t format) {
     br_arena arena = {0};
-    br_strs specs = path_list(&arena, project_folder(&arena, run->settings->root, PROJECT_LOCAL), "", ".task");
+    br_strs specs = project_specs(&arena, run->settings->root);
     run->reports = json_array();
     run->matched = br_arena_alloc(&arena, run->globs.len, sizeof(bool));
     run->has_failure = run->has_trouble = false;

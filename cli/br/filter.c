@@ -1,7 +1,6 @@
 #include "cli/br/filter.h"
 
 #include "cli/br/team/shard.h"
-#include "index/journal.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,7 @@
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
 #include "cli/br/help.h"
-#include "cli/br/project.h"
+#include "cli/br/installed.h"
 #include "common/version.h"
 
 static int print_text(const char *text) {

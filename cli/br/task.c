@@ -139,7 +139,7 @@ static void name_files(br_task *task) {
                                        BR_FMT(br_str_head(br_buf_view(&stem), LONGEST_FILE_STEM)), digest);
     task->index_path = br_arena_printf(&task->arena, "%s/%s" SHELF_SUFFIX,
                                        project_folder(&task->arena, task->settings->root, PROJECT_INDEXES), file);
-    task->spec_path = br_arena_printf(&task->arena, "%s/%s.task",
+    task->spec_path = br_arena_printf(&task->arena, "%s/%s" PROJECT_SPEC_SUFFIX,
                                       project_folder(&task->arena, task->settings->root, PROJECT_LOCAL), file);
     br_buf_dispose(&plain);
     br_buf_dispose(&stem);

@@ -3,8 +3,8 @@
 #include "cli/br/child.h"
 #include "cli/br/console.h"
 #include "cli/br/doctor/doctor.h"
+#include "cli/br/installed.h"
 #include "cli/br/paths.h"
-#include "cli/br/project.h"
 #include "common/file.h"
 
 #include <errno.h>
@@ -79,8 +79,8 @@ static const char *check_jdk(doctor *d) {
 }
 
 static void check_agent(doctor *d, const char *java) {
-    const char *agent = installed_library(d->arena, "libblastradius.so");
-    for (const char *const *name = BR_ANY("libblastradius.so", GLUE_JAR, GLUE_SCRIPT); *name; name++) {
+    const char *agent = installed_library(d->arena, AGENT_LIBRARY);
+    for (const char *const *name = NEEDED_LIBRARIES; *name; name++) {
         const char *path = installed_library(d->arena, *name);
         if (access(path, R_OK) == 0) continue;
         doctor_note(d, CHECK_FAIL, "agent", "%s: %s; install br again", path, strerror(errno));

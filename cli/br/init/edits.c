@@ -1,7 +1,7 @@
 #include "cli/br/init/edits.h"
 
+#include "cli/br/installed.h"
 #include "cli/br/paths.h"
-#include "cli/br/project.h"
 #include "common/file.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 
 #include "cli/br/build_line.h"
 #include "cli/br/console.h"
-#include "cli/br/project.h"
+#include "cli/br/installed.h"
 #include "cli/br/report.h"
 #include "common/file.h"
 #include "common/host.h"

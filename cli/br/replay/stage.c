@@ -55,7 +55,7 @@ int stage_keep_build(replay *r, const replay_commit *commit, struct timespec sin
 
 /* The runner has only each task's last launch, outside the project, so a copy travels beside the task's spec. */
 static int copy_launches(replay *r, bool is_keeping, br_error *err) {
-    br_strs specs = path_list(&r->arena, project_folder(&r->arena, r->checkout, PROJECT_LOCAL), "", ".task");
+    br_strs specs = project_specs(&r->arena, r->checkout);
     br_buf launch = {0};
     int rc = 0;
     for (uint32_t i = 0; rc == 0 && i < specs.len; i++, launch.len = 0) {

@@ -1,9 +1,7 @@
 #include "cli/br/replay/survey.h"
 
-#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/replay/tally.h"
-#include "cli/br/report.h"
 #include "common/file.h"
 #include "common/hash.h"
 
@@ -14,7 +12,7 @@ bool survey_tasks(replay *r, void (*visit)(br_task *task, void *context), void *
     br_error err;
     br_strs specs = {0};
     if (chdir(r->working) == 0 && settings_load(&settings, &err) == 0)
-        specs = path_list(&settings.arena, project_folder(&settings.arena, r->checkout, PROJECT_LOCAL), "", ".task");
+        specs = project_specs(&settings.arena, r->checkout);
     settings.rules.fallback = r->settings->rules.fallback;
     bool has_all = specs.len;
     BR_EACH(path, specs) {

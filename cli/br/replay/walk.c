@@ -1,12 +1,11 @@
 #include "cli/br/replay/walk.h"
 
 #include "cli/br/console.h"
+#include "cli/br/installed.h"
 #include "cli/br/paths.h"
-#include "cli/br/project.h"
 #include "cli/br/replay/history.h"
 #include "cli/br/replay/killers.h"
 #include "cli/br/replay/pair.h"
-#include "cli/br/replay/snapshot.h"
 #include "cli/br/replay/spawn.h"
 #include "cli/br/replay/stage.h"
 #include "cli/br/replay/tally.h"
@@ -84,7 +83,7 @@ static uint64_t build_key(const replay *r) {
 static uint64_t first_trial_key(replay *r) {
     uint64_t key = br_hash(build_key(r), br_str_of(stage_settings_text(r)));
     key = br_hash_number(key, idx_print_path(IDX_FILE, installed_program(&r->arena)));
-    key = br_hash_number(key, idx_print_path(IDX_FILE, installed_library(&r->arena, "libblastradius.so")));
+    key = br_hash_number(key, idx_print_path(IDX_FILE, installed_library(&r->arena, AGENT_LIBRARY)));
     key = br_hash_number(key, r->settings->rules.fallback);
     return br_hash_number(br_hash_number(key, r->options.is_fresh), r->settings->forks);
 }

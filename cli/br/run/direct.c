@@ -1,7 +1,7 @@
 #include "cli/br/run/direct.h"
 
 #include "cli/br/console.h"
-#include "cli/br/project.h"
+#include "cli/br/installed.h"
 #include "cli/br/retry/retry.h"
 #include "cli/br/run/junit_xml.h"
 #include "cli/br/run/launch.h"

@@ -1,7 +1,7 @@
 #include "cli/br/run/fork.h"
 
 #include "cli/br/console.h"
-#include "cli/br/project.h"
+#include "cli/br/installed.h"
 #include "cli/br/run/launch.h"
 #include "common/file.h"
 #include "common/message.h"

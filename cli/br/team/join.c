@@ -48,7 +48,8 @@ static uint32_t join_indexes(joining *j, const char *from, br_str commit) {
 
 /* So that `br select` works here. They are dated 1970, since we cannot tell which sources they have seen compiled. */
 static void copy_missing_specs(const joining *j, const char *indexes) {
-    br_strs paths = path_list(j->arena, br_arena_printf(j->arena, "%s/../" PROJECT_LOCAL, indexes), "", ".task");
+    br_strs paths =
+        path_list(j->arena, br_arena_printf(j->arena, "%s/../" PROJECT_LOCAL, indexes), "", PROJECT_SPEC_SUFFIX);
     br_buf spec = {0};
     BR_EACH(path, paths) {
         const char *to = br_arena_printf(j->arena, "%s/%s", project_folder(j->arena, j->root, PROJECT_LOCAL),

@@ -1,7 +1,7 @@
 #include "cli/br/team/store.h"
 
+#include "cli/br/installed.h"
 #include "cli/br/paths.h"
-#include "cli/br/project.h"
 #include "common/file.h"
 #include "common/host.h"
 #include "common/message.h"
