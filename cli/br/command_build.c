@@ -64,11 +64,7 @@ static void sum_up(const run *r, build_tool tool, bool succeeded) {
     BR_EACH(file, files) json_array_append_new(tasks, json_load_file(file->ptr, 0, NULL));
     free(files.items);
     br_buf text = {0};
-    size_t i;
-    const json_t *task;
-    json_array_foreach(tasks, i, task)
-        summary_put_tests(&text, task, r->settings->explain ? LIST_RUNNING : LIST_NONE, true);
-    summary_put(&text, tasks);
+    summary_put(&text, tasks, r->settings->explain ? LIST_RUNNING : LIST_NONE);
     br_fd_write(STDERR_FILENO, br_buf_view(&text));
     br_buf_dispose(&text);
     if (json_array_size(tasks))

@@ -12,10 +12,7 @@ static void put_report(br_buf *out, json_t *tasks, size_t format, const br_setti
     if (format == JSON) {
         summary_put_json(out, tasks);
     } else if (format == TEXT) {
-        size_t i;
-        const json_t *task;
-        json_array_foreach(tasks, i, task) summary_put_tests(out, task, listing, true);
-        summary_put(out, tasks);
+        summary_put(out, tasks, listing);
     } else {
         digest d;
         digest_init(&d, tasks);

@@ -94,9 +94,7 @@ static void describe(preview *p, br_task *task, const char *stale) {
     br_report report;
     report_init(&report, task);
     if (stale) {
-        report_note(
-            report.json, "warnings",
-            br_str_of(br_arena_printf(&task->arena, "%s is newer than the last build, so this is a preview", stale)));
+        report_warn(&report, "%s is newer than the last build, so this is a preview", stale);
         p->filter.is_everything = true;
     }
     add_records(p, &report);

@@ -47,8 +47,7 @@ static void publish(conversation *s, json_t *report) {
     } else {
         json_t *tasks = json_pack("[O]", report);
         br_buf text = {0};
-        summary_put_tests(&text, report, s->settings.explain ? LIST_RUNNING : LIST_NONE, true);
-        summary_put(&text, tasks);
+        summary_put(&text, tasks, s->settings.explain ? LIST_RUNNING : LIST_NONE);
         for (br_str rest = br_buf_view(&text); rest.len;) {
             br_str line = br_str_split(&rest, '\n');
             br_message_add(&s->answer, "say", br_str_starts(line, "br: ") ? br_str_from(line, strlen("br: ")) : line);

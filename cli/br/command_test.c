@@ -28,11 +28,7 @@ static void take_properties(direct_run *run, br_arena *arena, char **arguments) 
 
 static void sum_up(const direct_run *run, size_t format) {
     br_buf text = {0};
-    size_t i;
-    const json_t *task;
-    json_array_foreach(run->reports, i, task)
-        summary_put_tests(&text, task, run->settings->explain ? LIST_RUNNING : LIST_NONE, true);
-    summary_put(&text, run->reports);
+    summary_put(&text, run->reports, run->settings->explain ? LIST_RUNNING : LIST_NONE);
     br_fd_write(STDERR_FILENO, br_buf_view(&text));
     text.len = 0;
     if (json_array_size(run->reports) && !run->settings->off) summary_save(run->settings->root, run->reports, NULL);

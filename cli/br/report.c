@@ -22,6 +22,16 @@ void report_note(json_t *task, const char *list, br_str text) {
     json_array_append_new(json_object_get(task, list), report_string(text));
 }
 
+void report_warn(br_report *report, const char *format, ...) {
+    br_buf text = {0};
+    va_list args;
+    va_start(args, format);
+    br_buf_vprintf(&text, format, args);
+    va_end(args);
+    report_note(report->json, "warnings", br_buf_view(&text));
+    br_buf_dispose(&text);
+}
+
 static json_t *new_report(const char *name, task_mode mode, br_str reason) {
     json_t *json = json_pack("{s:o, s:s, s:o, s:i, s:i, s:i, s:i, s:i, s:[], s:[], s:[], s:[], s:[], s:[]}", "name",
                              report_string(br_str_of(name)), "mode", task_mode_name(mode), "reason",
@@ -70,11 +80,9 @@ void report_init(br_report *report, br_task *task) {
     *report = (br_report){.json = new_report(task->name, task->mode, br_buf_view(&task->reason)), .task = task};
     const idx_program *program = &task->world.program;
     if (program->unreadable)
-        report_note(
-            report->json, "warnings",
-            br_str_of(br_arena_printf(&report->arena, "a class cannot be read, so any change runs every test: %s",
-                                      program->first_unreadable.message)));
-    if (task->split.note) report_note(report->json, "warnings", br_str_of(task->split.note));
+        report_warn(report, "a class cannot be read, so any change runs every test: %s",
+                    program->first_unreadable.message);
+    if (task->split.note) report_warn(report, "%s", task->split.note);
     br_str *locations = list_changes(report);
     br_buf text = {0};
     for (uint32_t id = 0; task->mode == MODE_SELECT && id < task->selection.count; id++) {

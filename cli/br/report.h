@@ -24,6 +24,7 @@ void report_add_record(br_report *report, const idx_node *record, bool runs, idx
 void report_add_new_test(br_report *report, br_str id);
 /* Appends to one of the lists of text. */
 void report_note(json_t *task, const char *list, br_str text);
+void report_warn(br_report *report, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* A report for a task that ran without the agent. */
 json_t *report_untracked(const char *name, const char *why);
 json_t *report_string(br_str text);
@@ -32,7 +33,8 @@ json_t *report_string(br_str text);
 typedef enum { LIST_NONE, LIST_RUNNING, LIST_ALL } report_listing;
 void summary_put_tests(br_buf *out, const json_t *task, report_listing listing, bool with_reasons);
 void summary_put_task(br_buf *out, const json_t *task);
-void summary_put(br_buf *out, const json_t *tasks);
+/* The listed tests with their reasons, and then the summary. */
+void summary_put(br_buf *out, const json_t *tasks, report_listing listing);
 void summary_put_json(br_buf *out, json_t *tasks);
 /* Keeps the reports for `br report`. */
 int summary_save(const char *root, json_t *tasks, br_error *err);
@@ -45,6 +47,10 @@ static inline const char *report_text(const json_t *object, const char *key) {
 
 static inline json_int_t report_number(const json_t *object, const char *key) {
     return json_integer_value(json_object_get(object, key));
+}
+
+static inline void report_increase(json_t *object, const char *key, json_int_t amount) {
+    json_object_set_new(object, key, json_integer(report_number(object, key) + amount));
 }
 
 #endif

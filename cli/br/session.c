@@ -195,7 +195,7 @@ static void save(br_session *s) {
     if (shelf_write(task->index_path, &task->graph, &err) == 0) return;
     /* The old indexes may hold a pass for a test that has just failed. */
     shelf_forget(&task->arena, task->settings->root, name);
-    report_note(s->report.json, "warnings", br_str_of(err.message));
+    report_warn(&s->report, "%s", err.message);
 }
 
 /* The caller holds the lock. */
@@ -231,11 +231,10 @@ static void report_results(br_session *s, const idx_fold_result *result) {
         repeated += test->ran && shard_leaves_test(task, record->name);
     }
     if (repeated)
-        report_note(s->report.json, "warnings",
-                    br_str_of(br_arena_printf(&task->arena,
-                                              "%u of other shards' tests ran here too, since a test of this shard "
-                                              "needs them or their framework could not leave them out",
-                                              repeated)));
+        report_warn(&s->report,
+                    "%u of other shards' tests ran here too, since a test of this shard "
+                    "needs them or their framework could not leave them out",
+                    repeated);
     if (task->settings->all) audit_run(&s->report, result);
 }
 
@@ -266,7 +265,7 @@ void session_fold(br_session *s, br_strs journals, idx_task_verdict verdict) {
     idx_fold_request request = {
         journals, s->offered, left_some_out, verdict, task_input_names(), s->commit, .is_narrowed = task->names_tests};
     if (!request.journals.len && s->offered.len)
-        report_note(s->report.json, "warnings", BR_S("no test JVM reported to br, so nothing was recorded"));
+        report_warn(&s->report, "no test JVM reported to br, so nothing was recorded");
     bool has_news = request.journals.len || has_news_already(task);
     if (has_news || s->is_clean) {
         int lock = project_lock(&task->arena, task->settings->root);
@@ -279,7 +278,7 @@ void session_fold(br_session *s, br_strs journals, idx_task_verdict verdict) {
     br_error err;
     if (task->settings->push && !task->settings->shared_lineage &&
         transfer_push(&task->arena, task->settings, NULL, &err) < 0)
-        report_note(s->report.json, "warnings", br_str_of(err.message));
+        report_warn(&s->report, "%s", err.message);
 }
 
 void session_pair(br_session *s, br_str test, br_str needed) {

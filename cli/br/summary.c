@@ -119,9 +119,10 @@ static void put_totals(br_buf *out, const json_t *tasks) {
         br_buf_puts(out, "br: to compare with a full run, repeat the command as `br --all ...`\n");
 }
 
-void summary_put(br_buf *out, const json_t *tasks) {
+void summary_put(br_buf *out, const json_t *tasks, report_listing listing) {
     size_t i, tracked = 0, audited = 0, misses = 0;
     const json_t *task;
+    json_array_foreach(tasks, i, task) summary_put_tests(out, task, listing, true);
     json_array_foreach(tasks, i, task) {
         summary_put_task(out, task);
         tracked += !json_object_get(task, "untracked");

@@ -143,18 +143,18 @@ static void tally_mutant(hunt *h, const mutant *m, json_t *selections, const jso
     json_int_t count = (json_int_t)json_object_size(killers);
     json_object_set_new(row, "aim", json_string(m->aim));
     json_object_set(row, "endless", json_object_get(found, "endless"));
-    tally_count(row, "killers", count);
-    tally_count(h->tally, "mutants", 1);
-    tally_count(h->tally, "mutants_killed", count > 0);
-    tally_count(h->tally, "killers", count);
+    report_increase(row, "killers", count);
+    report_increase(h->tally, "mutants", 1);
+    report_increase(h->tally, "mutants_killed", count > 0);
+    report_increase(h->tally, "killers", count);
     naming(tally_list_tests(h->tally, "flaky", h->commit, json_object_get(found, "flaky")), m);
     const char *name;
     json_object_foreach(selections, name, selected) {
         json_t *missed = tests_except(json_copy(killers), selected);
         json_int_t caught = count - (json_int_t)json_object_size(missed);
-        tally_count(tally_part(tally_part(h->tally, "compared"), name), "killers_selected", caught);
+        report_increase(tally_part(tally_part(h->tally, "compared"), name), "killers_selected", caught);
         if (strcmp(name, REPLAY_LANE_NAMES[h->r->settings->rules.fallback]) == 0) {
-            tally_count(row, "killers_selected", caught);
+            report_increase(row, "killers_selected", caught);
             tally_cost(row, selected, h->full);
             naming(tally_list_tests(h->tally, "misses", h->commit, missed), m);
             console_say("    %s: %" JSON_INTEGER_FORMAT " of %" JSON_INTEGER_FORMAT " killers selected",

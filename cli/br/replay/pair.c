@@ -62,7 +62,7 @@ static int run_lane(spawn_result *run, pairing *p, idx_fallback lane, const repl
                         br_arena_printf(&r->arena, "%s/%s-runner.log", trial, name), 0);
     if (agrees_with_build(p, run)) return 0;
     spawn_dispose(run);
-    tally_count(p->tally, "runs_by_build", 1);
+    report_increase(p->tally, "runs_by_build", 1);
     if ((rc = stage_index(r, recorded, lane, err)) < 0) return rc;
     const char *log = br_arena_printf(&r->arena, "%s/%s-build.log", trial, name);
     *run = spawn_build(r, lane, log);
@@ -76,7 +76,7 @@ static json_t *tally_selection(const pairing *p, const char *name, json_t *selec
     json_t *part = tally_part(tally_part(p->tally, "compared"), name);
     json_t *missed = tests_except(json_copy(p->broken), selected);
     tally_cost(part, selected, p->full);
-    tally_count(part, "would_miss", (json_int_t)json_object_size(missed));
+    report_increase(part, "would_miss", (json_int_t)json_object_size(missed));
     return missed;
 }
 
@@ -113,13 +113,13 @@ static int judge_rules(rules_verdicts *verdicts, pairing *p, br_error *err) {
 static void tally_pair(pairing *p) {
     json_t *whole = json_object(), *row = tally_list(p->tally, "commits", p->commit);
     tally_cost(whole, p->full, p->full);
-    tally_count(p->tally, "pairs", 1);
-    tally_count(p->tally, "executions", report_number(whole, "selected"));
-    tally_count(p->tally, "test_us", report_number(whole, "selected_us"));
-    tally_count(p->tally, "new_failures", (json_int_t)json_object_size(p->broken));
-    tally_count(row, "executions", report_number(whole, "selected"));
+    report_increase(p->tally, "pairs", 1);
+    report_increase(p->tally, "executions", report_number(whole, "selected"));
+    report_increase(p->tally, "test_us", report_number(whole, "selected_us"));
+    report_increase(p->tally, "new_failures", (json_int_t)json_object_size(p->broken));
+    report_increase(row, "executions", report_number(whole, "selected"));
     json_t *chosen = tally_part(tally_part(p->tally, "compared"), REPLAY_LANE_NAMES[p->r->settings->rules.fallback]);
-    tally_count(row, "selected", report_number(chosen, "selected"));
+    report_increase(row, "selected", report_number(chosen, "selected"));
     json_decref(whole);
 }
 

@@ -71,7 +71,7 @@ static json_t *costliest(json_t *parts, size_t most) {
 
 static json_t *counts(const json_t *tally, const char *const *keys) {
     json_t *copy = json_object();
-    for (; *keys; keys++) tally_count(copy, *keys, report_number(tally, *keys));
+    for (; *keys; keys++) report_increase(copy, *keys, report_number(tally, *keys));
     return copy;
 }
 

@@ -1,7 +1,7 @@
 #include "cli/br/replay/survey.h"
 
 #include "cli/br/project.h"
-#include "cli/br/replay/tally.h"
+#include "cli/br/report.h"
 #include "common/file.h"
 #include "common/hash.h"
 
@@ -33,8 +33,8 @@ static void add_times(br_task *task, void *tests) {
     task_select(task);
     BR_EACH(node, task->graph.nodes)
         if (node->kind == IDX_RECORD)
-            tally_count(json_object_get(tests, replay_test_key(&task->arena, node->id.ptr, task->name)), "micros",
-                        (json_int_t)node->micros);
+            report_increase(json_object_get(tests, replay_test_key(&task->arena, node->id.ptr, task->name)), "micros",
+                            (json_int_t)node->micros);
 }
 
 void survey_times(replay *r, json_t *tests) {

@@ -3,10 +3,6 @@
 #include "cli/br/report.h"
 #include "common/file.h"
 
-void tally_count(json_t *tally, const char *key, json_int_t amount) {
-    json_object_set_new(tally, key, json_integer(report_number(tally, key) + amount));
-}
-
 json_t *tally_part(json_t *tally, const char *key) {
     if (!json_is_object(json_object_get(tally, key))) json_object_set_new(tally, key, json_object());
     return json_object_get(tally, key);
@@ -37,8 +33,8 @@ void tally_cost(json_t *tally, json_t *tests, const json_t *full) {
         executions += report_number(json_object_get(full, key), "executions");
         micros += report_number(json_object_get(full, key), "micros");
     }
-    tally_count(tally, "selected", executions);
-    tally_count(tally, "selected_us", micros);
+    report_increase(tally, "selected", executions);
+    report_increase(tally, "selected_us", micros);
 }
 
 void tally_add(json_t *sum, json_t *more) {
@@ -49,7 +45,7 @@ void tally_add(json_t *sum, json_t *more) {
         if (!known)
             json_object_set_new(sum, key, json_deep_copy(value));
         else if (json_is_integer(known))
-            tally_count(sum, key, json_integer_value(value));
+            report_increase(sum, key, json_integer_value(value));
         else if (json_is_array(known))
             json_array_extend(known, value);
         else if (json_is_object(known))

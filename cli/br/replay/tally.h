@@ -4,7 +4,6 @@
 
 #include "cli/br/replay/replay.h"
 
-void tally_count(json_t *tally, const char *key, json_int_t amount);
 /* The object under `key`, added if there is none. */
 json_t *tally_part(json_t *tally, const char *key);
 /* Appends an entry about `commit` to a list, and gives it for more keys. */

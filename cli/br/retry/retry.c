@@ -9,8 +9,7 @@
 enum { SEARCH_SHARE = 3, LEAST_SEARCH_MICROS = 120 * 1000 * 1000, MOST_NEED_SEARCHES = 10, MOST_FORKS = 8 };
 
 static void warn(retry *r, const char *text) {
-    report_note(r->session->report.json, "warnings",
-                br_str_of(br_arena_printf(&r->session->task.arena, "retry: %s", text)));
+    report_warn(&r->session->report, "retry: %s", text);
 }
 
 static void read_trace(retry *r) {
@@ -136,7 +135,7 @@ static void mark_flaky_rows(retry *r) {
         if (passed == BR_NONE) passed = br_map_get(&has_passed, br_str_before(id, '#'));
         if (passed != true || strcmp(report_text(row, "outcome"), "failed") != 0) continue;
         json_object_set_new(row, "outcome", json_string("flaky"));
-        json_object_set_new(report, "failed", json_integer(report_number(report, "failed") - 1));
+        report_increase(report, "failed", -1);
     }
     br_map_dispose(&has_passed);
 }

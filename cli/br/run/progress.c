@@ -79,20 +79,16 @@ void progress_show(const run_result *result, void *progress) {
     br_buf_dispose(&line);
 }
 
-static void increase(json_t *object, const char *key, json_int_t amount) {
-    json_object_set_new(object, key, json_integer(report_number(object, key) + amount));
-}
-
 static void add_to_row(json_t *report, json_t *row, const run_result *result, bool is_counted) {
     if (!is_counted) {
-        increase(row, "executions", 1);
-        increase(row, "micros", (json_int_t)result->micros);
-        increase(report, "total", 1);
-        increase(report, "selected", 1);
+        report_increase(row, "executions", 1);
+        report_increase(row, "micros", (json_int_t)result->micros);
+        report_increase(report, "total", 1);
+        report_increase(report, "selected", 1);
     }
     if (result->outcome <= idx_outcome_named(br_str_of(report_text(row, "outcome")))) return;
     json_object_set_new(row, "outcome", json_string(idx_outcome_name(result->outcome)));
-    increase(report, "failed", result->outcome == IDX_FAILED);
+    report_increase(report, "failed", result->outcome == IDX_FAILED);
 }
 
 void progress_complete_report(json_t *report, const run_results *results) {
