@@ -11,7 +11,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { EXIT_CHECK_FAILED = 1, STORE_SECONDS = 5 };
+enum { EXIT_CHECK_FAILED = 1 };
 
 void doctor_note(doctor *d, check_result result, const char *subject, const char *format, ...) {
     static const char *const RESULTS[] = {[CHECK_OK] = "ok", [CHECK_WARN] = "warn", [CHECK_FAIL] = "FAIL"};
@@ -52,8 +52,7 @@ static void check_store(doctor *d) {
     br_error err;
     br_strs names = {0};
     br_str page = {0};
-    uint32_t seconds = d->settings->store_timeout_seconds;
-    if (store_open(&store, d->arena, d->settings, seconds ? seconds : STORE_SECONDS, &err) < 0 ||
+    if (store_open(&store, d->arena, d->settings, STORE_READ_SECONDS, &err) < 0 ||
         store_list(&store, &names, BUNDLE_PREFIX, &page, &err) < 0)
         doctor_note(d, CHECK_FAIL, "store", "%s", err.message);
     else if (!names.len)

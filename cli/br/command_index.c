@@ -52,8 +52,7 @@ static int show(br_buf *out, const char *path, const br_strs *tests, bool shows_
     br_buf stored = {0};
     idx_graph graph = {0};
     br_error err;
-    int rc = shelf_read(&stored, path, &err);
-    if (rc == 0) rc = idx_graph_decode(&graph, br_buf_view(&stored), &err);
+    int rc = shelf_load(&graph, &stored, path, &err);
     if (rc == 0) put_overview(out, &graph, stored.len);
     BR_EACH(node, graph.nodes) {
         bool is_named = false;

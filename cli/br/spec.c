@@ -120,14 +120,17 @@ void spec_add_properties(br_buf *spec, br_str request, const idx_world *world) {
     for (br_str pair; br_message_next(&pair, &request, "property");) add_property(&c, pair);
 }
 
+bool spec_is_onlooker(br_str option) {
+    return br_str_has(option, "libblastradius") ||
+           br_str_starts_any(option, BR_ANY("-agentlib:jdwp", "-Xrunjdwp", "-Xdebug"));
+}
+
 static void add_option(conversion *c, br_str option) {
     if (br_str_starts(option, "-D")) {
         add_property(c, br_str_from(option, 2));
         return;
     }
-    if (!option.len || br_str_has(option, "libblastradius") ||
-        br_str_starts_any(option, BR_ANY("-agentlib:jdwp", "-Xrunjdwp", "-Xdebug")))
-        return;
+    if (!option.len || spec_is_onlooker(option)) return;
     /* An agent is known by its file's name: its folder is a cache's. */
     br_str file = br_str_before(option, '=');
     if (br_str_starts(option, "-javaagent:")) option = br_str_from(option, br_str_before_last(file, '/').len);

@@ -17,6 +17,8 @@
 void spec_from_request(br_buf *spec, br_str request, const idx_world *world);
 /* Appends the `property` fields of a request. */
 void spec_add_properties(br_buf *spec, br_str request, const idx_world *world);
+/* Whether a JVM option attaches a debugger or our own agent, and so is no part of what the tests run with. */
+bool spec_is_onlooker(br_str option);
 /* Whether a property's or a variable's name looks like a credential's. */
 bool spec_is_credential(br_str name);
 /* Never IDX_ABSENT. For a name that looks like a credential's, the value plays no part. */

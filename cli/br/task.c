@@ -200,8 +200,7 @@ static void set_mode(br_task *task, task_mode mode, const char *reason) {
 
 static int read_index(idx_graph *graph, br_buf *stored, const br_task *task, const char *path, br_error *err) {
     idx_graph_dispose(graph);
-    int rc = shelf_read(stored, path, err);
-    if (rc == 0) rc = idx_graph_decode(graph, br_buf_view(stored), err);
+    int rc = shelf_load(graph, stored, path, err);
     if (rc == 0 && !br_str_is(graph->task, task->name)) {
         rc = br_fail(err, BR_EFAIL, "the index is another task's");
         idx_graph_dispose(graph);

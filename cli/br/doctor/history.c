@@ -35,7 +35,7 @@ static long add_index(doctor *d, history *h, const char *path) {
     idx_graph graph = {0};
     br_error err;
     long tests = 0;
-    if (shelf_read(&stored, path, &err) < 0 || idx_graph_decode(&graph, br_buf_view(&stored), &err) < 0) {
+    if (shelf_load(&graph, &stored, path, &err) < 0) {
         doctor_note(d, CHECK_WARN, "index", "%s: %s; its task will run in full once", path, err.message);
         tests = -1;
     }

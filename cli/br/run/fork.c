@@ -3,6 +3,7 @@
 #include "cli/br/console.h"
 #include "cli/br/installed.h"
 #include "cli/br/run/launch.h"
+#include "cli/br/spec.h"
 #include "common/file.h"
 #include "common/message.h"
 
@@ -57,8 +58,7 @@ static void add_options(builder *b) {
     if (br_str_is(launch_setting(launch, "enableAssertions"), "true")) BR_PUSH(b->arguments, "-ea");
     for (br_str rest = launch; br_message_next(&option, &rest, "jvm-option");)
         /* A debugger would make the JVM wait, and `true` is Surefire's word for one. */
-        if (!br_str_starts_any(option, BR_ANY("-agentlib:jdwp", "-Xrunjdwp", "-Xdebug", "@{", "${")) &&
-            !br_str_is(option, "true") && !br_str_has(option, "libblastradius"))
+        if (!spec_is_onlooker(option) && !br_str_is(option, "true") && !br_str_starts_any(option, BR_ANY("@{", "${")))
             BR_PUSH(b->arguments, numbered(b, option));
     for (br_str rest = launch; br_message_next(&option, &rest, "harness");)
         if (br_str_starts(option, "--")) BR_PUSH(b->arguments, (char *)option.ptr);

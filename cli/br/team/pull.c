@@ -9,7 +9,7 @@
 
 #include <unistd.h>
 
-enum { SECONDS = 5, MOST_LISTED = 5000, MOST_FETCHED = 64 };
+enum { MOST_LISTED = 5000, MOST_FETCHED = 64 };
 
 typedef struct {
     br_arena *arena;
@@ -96,8 +96,7 @@ static int fetch(pull *p, br_str commit, br_error *err) {
 
 int transfer_pull(br_arena *arena, const br_settings *settings, const br_strs *ancestors, br_buf *said, br_error *err) {
     pull p = {.arena = arena, .root = settings->root};
-    uint32_t seconds = settings->store_timeout_seconds ? settings->store_timeout_seconds : SECONDS;
-    int rc = store_open(&p.store, arena, settings, seconds, err);
+    int rc = store_open(&p.store, arena, settings, STORE_READ_SECONDS, err);
     if (rc == 0) rc = list(&p, ancestors, err);
     br_str newest = newest_commit(&p);
     bool is_near = p.commit.len;

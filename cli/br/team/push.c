@@ -9,8 +9,6 @@
 
 #include <unistd.h>
 
-enum { SECONDS = 60 };
-
 typedef struct {
     br_arena *arena;
     const char *latest; /* the folder */
@@ -20,16 +18,12 @@ typedef struct {
     bool has_failures;
 } parcel;
 
-static bool read_graph(idx_graph *graph, br_buf *stored, const char *path) {
-    return shelf_read(stored, path, NULL) == 0 && idx_graph_decode(graph, br_buf_view(stored), NULL) == 0;
-}
-
 /* A snapshot goes with the failures that have been seen here since it was taken. */
 static void add_index(parcel *p, br_str path) {
     br_str name = br_str_after_last(path, '/');
     br_buf stored = {0}, newer = {0};
     idx_graph graph = {0}, latest = {0};
-    if (br_map_get(&p->names, name) == BR_NONE && read_graph(&graph, &stored, path.ptr)) {
+    if (br_map_get(&p->names, name) == BR_NONE && shelf_load(&graph, &stored, path.ptr, NULL) == 0) {
         if (shelf_read(&newer, br_arena_printf(p->arena, "%s/%s", p->latest, name.ptr), NULL) == 0 &&
             !br_str_eq(br_buf_view(&newer), br_buf_view(&stored)) &&
             idx_graph_decode(&latest, br_buf_view(&newer), NULL) == 0) {
@@ -88,9 +82,8 @@ int transfer_push(br_arena *arena, const br_settings *settings, br_buf *said, br
     if (rc == 0) {
         br_buf name = {0};
         br_store store;
-        uint32_t seconds = settings->store_timeout_seconds ? settings->store_timeout_seconds : SECONDS;
         bundle_name_put(&name, commit, p.has_failures, br_buf_view(&p.bundle));
-        rc = store_open(&store, arena, settings, seconds, err);
+        rc = store_open(&store, arena, settings, STORE_WRITE_SECONDS, err);
         if (rc == 0) rc = store_put(&store, br_buf_view(&name), br_buf_view(&p.bundle), err);
         if (rc == 0 && said)
             br_buf_printf(said, "pushed %u %s to %s %s %s", p.count, p.count == 1 ? "index" : "indexes", store.name,

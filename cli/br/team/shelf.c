@@ -3,6 +3,7 @@
 #include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "common/file.h"
+#include "common/host.h"
 #include "index/merge.h"
 
 #include <ctype.h>
@@ -37,9 +38,8 @@ typedef struct {
 
 static int newest_first(const void *left, const void *right) {
     const snapshot *a = left, *b = right;
-    if (a->written.tv_sec != b->written.tv_sec) return a->written.tv_sec > b->written.tv_sec ? -1 : 1;
-    if (a->written.tv_nsec != b->written.tv_nsec) return a->written.tv_nsec > b->written.tv_nsec ? -1 : 1;
-    return br_str_compare(a->commit, b->commit);
+    if (br_time_is_later(a->written, b->written)) return -1;
+    return br_time_is_later(b->written, a->written) ? 1 : br_str_compare(a->commit, b->commit);
 }
 
 br_strs shelf_commits(br_arena *arena, const char *folder) {
@@ -84,6 +84,11 @@ int shelf_read(br_buf *stored, const char *path, br_error *err) {
     if (lstat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > IDX_LARGEST_FILE))
         return br_fail(err, BR_EFAIL, "the file is not an index");
     return br_file_read(stored, path, err);
+}
+
+int shelf_load(idx_graph *graph, br_buf *stored, const char *path, br_error *err) {
+    int rc = shelf_read(stored, path, err);
+    return rc < 0 ? rc : idx_graph_decode(graph, br_buf_view(stored), err);
 }
 
 int shelf_write(const char *path, idx_graph *graph, br_error *err) {

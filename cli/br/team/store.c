@@ -24,6 +24,7 @@ static const char *location_of(br_arena *arena, const br_settings *settings) {
 }
 
 int store_open(br_store *store, br_arena *arena, const br_settings *settings, uint32_t seconds, br_error *err) {
+    if (settings->store_timeout_seconds) seconds = settings->store_timeout_seconds;
     *store = (br_store){.arena = arena,
                         .name = location_of(arena, settings),
                         .scratch = path_make_scratch(arena, path_temporary(arena), "br-store"),

@@ -20,7 +20,9 @@ typedef struct {
     br_buf message;
 } br_store;
 
-/* All that follows must be done within `seconds`. Close the store even if this fails. */
+enum { STORE_READ_SECONDS = 5, STORE_WRITE_SECONDS = 60 };
+
+/* All that follows must be done within `seconds`, or the settings' timeout. Close the store even if this fails. */
 int store_open(br_store *store, br_arena *arena, const br_settings *settings, uint32_t seconds, br_error *err);
 /* Adds the next page of names with this prefix, in order. `*page` starts empty, and is empty again after the last. */
 int store_list(br_store *store, br_strs *names, const char *prefix, br_str *page, br_error *err);
