@@ -24,13 +24,7 @@ typedef struct {
 
 /* Reads the class path of a request (docs/glue.md). `s` starts zeroed, and must not move afterwards. */
 int session_load(br_session *s, const br_settings *settings, br_str request, const char *scratch, br_error *err);
-/* Before session_plan, the plan has the probes and skips nothing. */
-int session_write_plan(br_session *s, br_error *err);
-/* Selects, and writes the plan. */
-int session_plan(br_session *s, br_error *err);
-/* "NAME MODE: reason" */
-const char *session_headline(br_session *s);
-/* What can wait until the tests have started. */
+/* After the plan: what can wait until the tests have started. */
 void session_begin(br_session *s);
 /* The contents of the journals so far, oldest first. */
 br_strs session_read_journals(br_session *s);
@@ -41,5 +35,12 @@ void session_fold(br_session *s, br_strs journals, idx_task_verdict verdict);
 void session_pair(br_session *s, br_str test, br_str needed);
 void session_remove_folder(br_session *s);
 void session_dispose(br_session *s);
+
+/* session_plan.c. Before session_plan, the plan has the probes and skips nothing. */
+int session_write_plan(br_session *s, br_error *err);
+/* Selects, and writes the plan. */
+int session_plan(br_session *s, br_error *err);
+/* "NAME MODE: reason" */
+const char *session_headline(br_session *s);
 
 #endif

@@ -49,14 +49,15 @@ void task_save_spec(br_task *task);
 int task_read_spec(br_task *task, const char *path, br_error *err);
 /* Reads the class path that `task->spec` names. */
 int task_load(br_task *task, br_error *err);
-/* Finds an index and selects, setting the mode and its reason. */
-void task_select(br_task *task);
-/* If another run has replaced the latest index since then, selects from that one. The mode stays. */
-void task_catch_up(br_task *task);
 void task_dispose(br_task *task);
 const char *task_mode_name(task_mode mode);
 /* The path of one of the spec's names. */
 const char *task_path(br_task *task, br_str name);
+
+/* task_select.c. Finds an index and selects, setting the mode and its reason. */
+void task_select(br_task *task);
+/* If another run has replaced the latest index since then, selects from that one. The mode stays. */
+void task_catch_up(br_task *task);
 
 /* outside.c: fingerprints what lies outside the class path, for idx_world. */
 uint64_t task_print_outside(idx_kind kind, br_str name, void *context);
