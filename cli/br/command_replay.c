@@ -10,13 +10,11 @@
 #define EXAMPLE "`br replay HEAD~20..HEAD -- mvn test`"
 
 enum { TEXT, JSON };
-enum { EXIT_MISS = 1, MOST_DIGITS = 6 };
+enum { EXIT_MISS = 1 };
 
 static int take_number(uint32_t *number, const char *flag, const char *value, br_error *err) {
-    if (!*value || strlen(value) > MOST_DIGITS || strspn(value, "0123456789") != strlen(value))
-        return br_fail(err, BR_EFAIL, "%s takes a whole number below a million, not '%s'", flag, value);
-    *number = (uint32_t)strtoul(value, NULL, 10);
-    return 0;
+    if (settings_read_number(number, br_str_of(value))) return 0;
+    return br_fail(err, BR_EFAIL, "%s takes " SETTINGS_NUMBER ", not '%s'", flag, value);
 }
 
 /* As settings_take_flag, for replay's own. */

@@ -9,35 +9,23 @@
 #include <ctype.h>
 #include <ini.h>
 
-typedef enum { SWITCH, NUMBER, TEXT, STORE, SHARD, FALLBACK, GLOBS, INPUTS } setting_type;
+const char *const SETTINGS_FALLBACK_NAMES[SETTINGS_FALLBACKS] = {
+    [IDX_FALLBACK_SHARED] = "shared", [IDX_FALLBACK_WIDE] = "wide", [IDX_FALLBACK_OFF] = "off"};
+
+/* One value on its way into the settings. */
+typedef struct {
+    br_settings *settings;
+    const char *name;
+    void *field;
+    br_str value, tests; /* as given; `tests` is the heading that it stands under */
+    br_str text, word;   /* the value trimmed, and that folded */
+} assignment;
 
 typedef struct {
     const char *name;
-    setting_type type;
+    int (*set)(const assignment *a, br_error *err);
     size_t offset;
 } setting;
-
-static const setting SETTINGS[] = {
-    {"all", SWITCH, offsetof(br_settings, all)},
-    {"off", SWITCH, offsetof(br_settings, off)},
-    {"explain", SWITCH, offsetof(br_settings, explain)},
-    {"retry", NUMBER, offsetof(br_settings, retries)},
-    {"forks", NUMBER, offsetof(br_settings, forks)},
-    {"timeout", NUMBER, offsetof(br_settings, timeout_seconds)},
-    {"fail-fast", SWITCH, offsetof(br_settings, fail_fast)},
-    {"watch", SWITCH, offsetof(br_settings, watch)},
-    {"base", TEXT, offsetof(br_settings, base)},
-    {"store", STORE, offsetof(br_settings, store)},
-    {"store-region", STORE, offsetof(br_settings, store_region)},
-    {"store-endpoint", STORE, offsetof(br_settings, store_endpoint)},
-    {"push", SWITCH, offsetof(br_settings, push)},
-    {"shard", SHARD, 0},
-    {"invocation-fallback", FALLBACK, 0},
-    {"always", GLOBS, offsetof(br_settings, rules.always)},
-    {"ignore", GLOBS, offsetof(br_settings, rules.ignored)},
-    {"independent", GLOBS, offsetof(br_settings, rules.independent)},
-    {"input", INPUTS, 0},
-};
 
 static br_str trimmed(br_str text) {
     while (text.len && isspace((uint8_t)text.ptr[0])) text = br_str_from(text, 1);
@@ -53,6 +41,155 @@ static br_str folded(br_settings *settings, br_str word) {
     for (char *c = text; *c; c++) *c = (char)(*c == '_' ? '-' : tolower((uint8_t)*c));
     return br_str_of(text);
 }
+
+static int refuse(const assignment *a, const char *wanted, br_error *err) {
+    return br_fail(err, BR_EFAIL, "'%s' takes %s, not '%.*s'", a->name, wanted, BR_FMT(a->value));
+}
+
+static int set_switch(const assignment *a, br_error *err) {
+    bool is_on = br_str_is_any(a->word, BR_ANY("1", "true", "yes", "on"));
+    if (!is_on && !br_str_is_any(a->word, BR_ANY("0", "false", "no", "off", "")))
+        return refuse(a, "true or false", err);
+    *(bool *)a->field = is_on;
+    return 0;
+}
+
+bool settings_read_number(uint32_t *number, br_str text) {
+    enum { MOST_DIGITS = 6 };
+    *number = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (i == MOST_DIGITS || !isdigit((uint8_t)text.ptr[i])) return false;
+        *number = *number * 10 + (uint32_t)(text.ptr[i] - '0');
+    }
+    return text.len > 0;
+}
+
+static int set_number(const assignment *a, br_error *err) {
+    return settings_read_number(a->field, a->word) ? 0 : refuse(a, SETTINGS_NUMBER, err);
+}
+
+static int set_shard(const assignment *a, br_error *err) {
+    br_settings *settings = a->settings;
+    br_str index = a->word, count = br_str_split(&index, '@'), number = br_str_split(&count, '/');
+    settings->shard_index = br_str_has(a->word, "@") ? br_arena_str(&settings->arena, trimmed(index)).ptr : NULL;
+    if (settings_read_number(&settings->shard, trimmed(number)) &&
+        settings_read_number(&settings->shards, trimmed(count)) && settings->shard >= 1 &&
+        settings->shard <= settings->shards)
+        return 0;
+    return br_fail(err, BR_EFAIL, "'shard' takes I/N with I from 1 to N, as in 2/4, not '%.*s'", BR_FMT(a->word));
+}
+
+static int set_fallback(const assignment *a, br_error *err) {
+    for (size_t choice = 0; choice < SETTINGS_FALLBACKS; choice++) {
+        if (!br_str_is(a->word, SETTINGS_FALLBACK_NAMES[choice])) continue;
+        a->settings->rules.fallback = (idx_fallback)choice;
+        return 0;
+    }
+    return refuse(a, "shared, wide or off", err);
+}
+
+static void keep_text(const assignment *a, br_str text) {
+    *(const char **)a->field = text.len ? br_arena_str(&a->settings->arena, text).ptr : NULL;
+}
+
+static int set_text(const assignment *a, br_error *err) {
+    (void)err;
+    keep_text(a, a->text);
+    return 0;
+}
+
+typedef struct {
+    br_str scheme, host; /* the scheme is empty if there is none */
+} address;
+
+/* An address may hold a password by mistake, so no message repeats it. */
+static int read_address(address *out, const assignment *a, br_error *err) {
+    out->scheme = br_str_has(a->text, "://") ? folded(a->settings, br_str_before(a->text, ':')) : BR_S("");
+    out->host = br_str_from(a->text, out->scheme.len + strlen("://"));
+    if (br_str_is_any(out->scheme, BR_ANY("", "file")) || !br_str_has(out->host, "@")) return 0;
+    return br_fail(err, BR_EFAIL, "'%s' takes no credentials; they come from the AWS chain", a->name);
+}
+
+/* Takes "?timeout=SECONDS" off a store's address. */
+static int take_timeout(br_settings *settings, br_str *text, br_error *err) {
+    br_str query = br_str_after_last(*text, '?');
+    settings->store_timeout_seconds = 0;
+    if (query.len == text->len || !br_str_is(br_str_split(&query, '='), "timeout")) return 0;
+    *text = br_str_before_last(*text, '?');
+    return settings_read_number(&settings->store_timeout_seconds, query)
+               ? 0
+               : br_fail(err, BR_EFAIL, "a store's ?timeout= takes a whole number of seconds");
+}
+
+static int set_store(const assignment *a, br_error *err) {
+    address store;
+    if (read_address(&store, a, err) < 0) return BR_EFAIL;
+    bool is_bucket = br_str_is(store.scheme, "s3") && br_str_before(store.host, '/').len;
+    if (!is_bucket && !br_str_is_any(store.scheme, BR_ANY("", "file")))
+        return br_fail(err, BR_EFAIL, "'store' takes a folder or s3://bucket/prefix");
+    br_str text = a->text;
+    if (take_timeout(a->settings, &text, err) < 0) return BR_EFAIL;
+    keep_text(a, text);
+    return 0;
+}
+
+static int set_region(const assignment *a, br_error *err) {
+    return read_address(&(address){0}, a, err) < 0 ? BR_EFAIL : set_text(a, err);
+}
+
+static int set_endpoint(const assignment *a, br_error *err) {
+    address endpoint;
+    if (read_address(&endpoint, a, err) < 0) return BR_EFAIL;
+    if (a->text.len && !br_str_is_any(endpoint.scheme, BR_ANY("http", "https")))
+        return br_fail(err, BR_EFAIL, "'store-endpoint' takes an address that starts with https:// or http://");
+    return set_text(a, err);
+}
+
+/* Takes the next glob off the front of `list`. Empty at its end. */
+static br_str next_glob(br_settings *settings, br_str *list) {
+    br_str glob = BR_S("");
+    while (list->len && !glob.len) {
+        glob = trimmed(br_str_split(list, ','));
+        if (br_str_starts(glob, "./")) glob = br_str_from(glob, 2);
+    }
+    return br_arena_str(&settings->arena, glob);
+}
+
+static int add_globs(const assignment *a, br_error *err) {
+    (void)err;
+    for (br_str list = a->text, glob; (glob = next_glob(a->settings, &list)).len;) BR_PUSH(*(br_strs *)a->field, glob);
+    return 0;
+}
+
+static int add_inputs(const assignment *a, br_error *err) {
+    (void)err;
+    const char *tests = a->tests.len ? br_arena_str(&a->settings->arena, a->tests).ptr : "*";
+    for (br_str list = a->text, glob; (glob = next_glob(a->settings, &list)).len;)
+        BR_PUSH(a->settings->rules.declared, (idx_declared_input){tests, glob.ptr});
+    return 0;
+}
+
+static const setting SETTINGS[] = {
+    {"all", set_switch, offsetof(br_settings, all)},
+    {"off", set_switch, offsetof(br_settings, off)},
+    {"explain", set_switch, offsetof(br_settings, explain)},
+    {"retry", set_number, offsetof(br_settings, retries)},
+    {"forks", set_number, offsetof(br_settings, forks)},
+    {"timeout", set_number, offsetof(br_settings, timeout_seconds)},
+    {"fail-fast", set_switch, offsetof(br_settings, fail_fast)},
+    {"watch", set_switch, offsetof(br_settings, watch)},
+    {"base", set_text, offsetof(br_settings, base)},
+    {"store", set_store, offsetof(br_settings, store)},
+    {"store-region", set_region, offsetof(br_settings, store_region)},
+    {"store-endpoint", set_endpoint, offsetof(br_settings, store_endpoint)},
+    {"push", set_switch, offsetof(br_settings, push)},
+    {"shard", set_shard, 0},
+    {"invocation-fallback", set_fallback, 0},
+    {"always", add_globs, offsetof(br_settings, rules.always)},
+    {"ignore", add_globs, offsetof(br_settings, rules.ignored)},
+    {"independent", add_globs, offsetof(br_settings, rules.independent)},
+    {"input", add_inputs, 0},
+};
 
 static const setting *find(br_str name) {
     for (size_t i = 0; i < BR_COUNT(SETTINGS); i++)
@@ -75,97 +212,12 @@ int settings_unknown_flag(const char *flag, br_error *err) {
     return unknown("option", dashes > 1 ? "--" : "-", br_str_before(br_str_of(flag + dashes), '='), err);
 }
 
-static void add_globs(br_settings *settings, const setting *row, br_str list, br_str tests) {
-    while (list.len) {
-        br_str glob = trimmed(br_str_split(&list, ','));
-        if (br_str_starts(glob, "./")) glob = br_str_from(glob, 2);
-        if (!glob.len) continue;
-        glob = br_arena_str(&settings->arena, glob);
-        if (row->type == GLOBS)
-            BR_PUSH(*(br_strs *)(void *)((char *)settings + row->offset), glob);
-        else
-            BR_PUSH(settings->rules.declared,
-                    (idx_declared_input){tests.len ? br_arena_str(&settings->arena, tests).ptr : "*", glob.ptr});
-    }
-}
-
-static bool read_number(uint32_t *number, br_str text) {
-    enum { MOST_DIGITS = 6 };
-    *number = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        if (i == MOST_DIGITS || !isdigit((uint8_t)text.ptr[i])) return false;
-        *number = *number * 10 + (uint32_t)(text.ptr[i] - '0');
-    }
-    return text.len > 0;
-}
-
-static int set_shard(br_settings *settings, br_str value, br_error *err) {
-    br_str index = value, count = br_str_split(&index, '@'), number = br_str_split(&count, '/');
-    settings->shard_index = br_str_has(value, "@") ? br_arena_str(&settings->arena, trimmed(index)).ptr : NULL;
-    if (read_number(&settings->shard, trimmed(number)) && read_number(&settings->shards, trimmed(count)) &&
-        settings->shard >= 1 && settings->shard <= settings->shards)
-        return 0;
-    return br_fail(err, BR_EFAIL, "'shard' takes I/N with I from 1 to N, as in 2/4, not '%.*s'", BR_FMT(value));
-}
-
-/* Takes "?timeout=SECONDS" off a store's address. */
-static int take_timeout(br_settings *settings, br_str *address, br_error *err) {
-    br_str query = br_str_after_last(*address, '?');
-    settings->store_timeout_seconds = 0;
-    if (query.len == address->len || !br_str_is(br_str_split(&query, '='), "timeout")) return 0;
-    *address = br_str_before_last(*address, '?');
-    return read_number(&settings->store_timeout_seconds, query)
-               ? 0
-               : br_fail(err, BR_EFAIL, "a store's ?timeout= takes a whole number of seconds");
-}
-
-/* An address may hold a password by mistake, so no message repeats it. */
-static int check_address(br_settings *settings, const setting *row, br_str value, br_error *err) {
-    br_str scheme = br_str_has(value, "://") ? folded(settings, br_str_before(value, ':')) : BR_S("");
-    br_str host = br_str_from(value, scheme.len + strlen("://"));
-    if (scheme.len && !br_str_is(scheme, "file") && br_str_has(host, "@"))
-        return br_fail(err, BR_EFAIL, "'%s' takes no credentials; they come from the AWS chain", row->name);
-    if (row->offset == offsetof(br_settings, store) && scheme.len && !br_str_is(scheme, "file") &&
-        !(br_str_is(scheme, "s3") && br_str_before(host, '/').len))
-        return br_fail(err, BR_EFAIL, "'store' takes a folder or s3://bucket/prefix");
-    if (row->offset == offsetof(br_settings, store_endpoint) && value.len &&
-        !br_str_is_any(scheme, BR_ANY("http", "https")))
-        return br_fail(err, BR_EFAIL, "'store-endpoint' takes an address that starts with https:// or http://");
-    return 0;
-}
-
 static int apply(br_settings *settings, const setting *row, br_str value, br_str tests, br_error *err) {
-    static const char *const FALLBACKS[] = {
-        [IDX_FALLBACK_SHARED] = "shared", [IDX_FALLBACK_WIDE] = "wide", [IDX_FALLBACK_OFF] = "off"};
-    br_str word = folded(settings, trimmed(value));
-    if (tests.len && row->type != INPUTS)
+    if (tests.len && row->set != add_inputs)
         return br_fail(err, BR_EFAIL, "only 'input' may stand under a [tests] heading, not '%s'", row->name);
-    if (row->type == SWITCH) {
-        bool is_on = br_str_is_any(word, BR_ANY("1", "true", "yes", "on"));
-        if (!is_on && !br_str_is_any(word, BR_ANY("0", "false", "no", "off", "")))
-            return br_fail(err, BR_EFAIL, "'%s' takes true or false, not '%.*s'", row->name, BR_FMT(value));
-        *((bool *)settings + row->offset) = is_on;
-    } else if (row->type == NUMBER) {
-        if (!read_number((uint32_t *)(void *)((char *)settings + row->offset), word))
-            return br_fail(err, BR_EFAIL, "'%s' takes a whole number below a million, not '%.*s'", row->name,
-                           BR_FMT(value));
-    } else if (row->type == TEXT || row->type == STORE) {
-        br_str text = trimmed(value);
-        if (row->type == STORE && check_address(settings, row, text, err) < 0) return BR_EFAIL;
-        if (row->offset == offsetof(br_settings, store) && take_timeout(settings, &text, err) < 0) return BR_EFAIL;
-        *(const char **)(void *)((char *)settings + row->offset) =
-            text.len ? br_arena_str(&settings->arena, text).ptr : NULL;
-    } else if (row->type == SHARD) {
-        if (set_shard(settings, word, err) < 0) return BR_EFAIL;
-    } else if (row->type == FALLBACK) {
-        size_t choice = 0;
-        while (choice < BR_COUNT(FALLBACKS) && !br_str_is(word, FALLBACKS[choice])) choice++;
-        if (choice == BR_COUNT(FALLBACKS))
-            return br_fail(err, BR_EFAIL, "'%s' takes shared, wide or off, not '%.*s'", row->name, BR_FMT(value));
-        settings->rules.fallback = (idx_fallback)choice;
-    } else {
-        add_globs(settings, row, trimmed(value), tests);
-    }
+    br_str text = trimmed(value);
+    assignment a = {settings, row->name, (char *)settings + row->offset, value, tests, text, folded(settings, text)};
+    if (row->set(&a, err) < 0) return BR_EFAIL;
     br_buf_printf(&settings->accepted, "setting=%s\n%.*s\n%.*s%c", row->name, BR_FMT(tests), BR_FMT(value), '\0');
     return 0;
 }
@@ -177,8 +229,7 @@ typedef struct {
     br_error *err;
 } file_reader;
 
-/* Feeds inih a line at a time, so that we know its number, and without indentation, which inih reads as a continuation.
- */
+/* Feeds inih a line at a time, to know its number, and without indentation, which inih reads as a continuation. */
 static char *next_line(char *line, int size, void *context) {
     file_reader *reader = context;
     if (!reader->rest.len || reader->bad_line) return NULL;
@@ -253,8 +304,8 @@ int settings_take_flag(br_settings *settings, char ***arguments, br_error *err) 
     if (!row) return BR_EABSENT;
     ++*arguments;
     if (!br_str_has(flag, "=")) {
-        if (row->type != SWITCH && !**arguments) return br_fail(err, BR_EFAIL, "--%s needs a value", row->name);
-        value = row->type == SWITCH ? BR_S("true") : br_str_of(*(*arguments)++);
+        if (row->set != set_switch && !**arguments) return br_fail(err, BR_EFAIL, "--%s needs a value", row->name);
+        value = row->set == set_switch ? BR_S("true") : br_str_of(*(*arguments)++);
     }
     return apply(settings, row, value, BR_S(""), err);
 }

@@ -20,6 +20,10 @@ typedef struct {
     br_arena arena;
 } br_settings;
 
+/* The values of `invocation-fallback`, by idx_fallback. */
+enum { SETTINGS_FALLBACKS = 3 };
+extern const char *const SETTINGS_FALLBACK_NAMES[SETTINGS_FALLBACKS];
+
 /* Finds the project from the working folder, and reads its file and the environment. `settings` starts zeroed. */
 int settings_load(br_settings *settings, br_error *err);
 /* Takes one flag, and its value, off the front of `*arguments`. BR_EABSENT if it is not a setting's. */
@@ -30,5 +34,9 @@ int settings_import(br_settings *settings, br_str message, br_error *err);
 /* The error for a flag that nothing takes. */
 int settings_unknown_flag(const char *flag, br_error *err);
 void settings_dispose(br_settings *settings);
+
+/* What any flag that takes a number accepts, and that in words. */
+bool settings_read_number(uint32_t *number, br_str text);
+#define SETTINGS_NUMBER "a whole number below a million"
 
 #endif

@@ -15,8 +15,8 @@
 #include <jansson.h>
 
 /* A lane is one setting of the invocation fallback, with an index of its own. It is numbered as idx_fallback. */
-enum { REPLAY_LANES = 3 };
-extern const char *const REPLAY_LANE_NAMES[REPLAY_LANES];
+enum { REPLAY_LANES = SETTINGS_FALLBACKS };
+#define REPLAY_LANE_NAMES SETTINGS_FALLBACK_NAMES
 #define REPLAY_CLASS_RULE "class-level"
 /* For printing a commit's id. */
 #define REPLAY_SHORT "%.10s"

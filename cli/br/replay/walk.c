@@ -20,9 +20,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-const char *const REPLAY_LANE_NAMES[REPLAY_LANES] = {
-    [IDX_FALLBACK_SHARED] = "shared", [IDX_FALLBACK_WIDE] = "wide", [IDX_FALLBACK_OFF] = "off"};
-
 /* Its presence marks a folder as one whose contents we may delete. */
 #define LOCK_FILE "br-replay.lock"
 
