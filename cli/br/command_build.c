@@ -88,20 +88,8 @@ static void push(const run *r) {
     br_buf_dispose(&said);
 }
 
-static int refuse_unknown(const char *word) {
-    br_buf hint = {0};
-    console_put_suggestion(
-        &hint, br_str_of(word),
-        BR_ANY("select", "report", "index", "agent", "test", "replay", "init", "doctor", "help", "mvn", "gradle"));
-    int status = console_refuse("'%s' is neither a command nor a build tool%s", word,
-                                hint.len ? br_buf_cstr(&hint) : "; see `br --help`");
-    br_buf_dispose(&hint);
-    return status;
-}
-
 int command_build(br_settings *settings, char **arguments) {
     build_tool tool = build_tool_of(*arguments);
-    if (tool == TOOL_UNKNOWN && !child_exists(*arguments)) return refuse_unknown(*arguments);
     if (settings->push && !settings->store) return console_refuse("--push needs a --store");
     run r = {.settings = settings, .arena = &settings->arena, .alive = -1};
     br_error err;

@@ -1,3 +1,5 @@
+#include "cli/br/build_line.h"
+#include "cli/br/child.h"
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
 #include "cli/br/help.h"
@@ -45,11 +47,26 @@ static int print_help(const command *topic) {
     return console_finish(&out);
 }
 
+static int run_build(br_settings *settings, char **arguments) {
+    if (build_tool_of(*arguments) != TOOL_UNKNOWN || child_exists(*arguments))
+        return command_build(settings, arguments);
+    static const char *const OTHERS[] = {"help", "mvn", "gradle", NULL};
+    const char *words[BR_COUNT(COMMANDS) + BR_COUNT(OTHERS)];
+    for (size_t i = 0; i < BR_COUNT(words); i++)
+        words[i] = i < BR_COUNT(COMMANDS) ? COMMANDS[i].name : OTHERS[i - BR_COUNT(COMMANDS)];
+    br_buf hint = {0};
+    console_put_suggestion(&hint, br_str_of(*arguments), words);
+    int status = console_refuse("'%s' is neither a command nor a build tool%s", *arguments,
+                                hint.len ? br_buf_cstr(&hint) : "; see `br --help`");
+    br_buf_dispose(&hint);
+    return status;
+}
+
 static int dispatch(br_settings *settings, char **arguments) {
     br_error err;
     while (*arguments && arguments[0][0] == '-') {
         if (strcmp(*arguments, "--") == 0)
-            return *++arguments ? command_build(settings, arguments) : console_refuse("no build follows --");
+            return *++arguments ? run_build(settings, arguments) : console_refuse("no build follows --");
         if (asks_for_help((char *[]){*arguments, NULL})) return print_help(NULL);
         int rc = settings_take_flag(settings, &arguments, &err);
         if (rc == BR_EABSENT) rc = settings_unknown_flag(*arguments, &err);
@@ -57,7 +74,7 @@ static int dispatch(br_settings *settings, char **arguments) {
     }
     if (!*arguments) return console_refuse("name a build, as in `br mvn test`, or see `br --help`");
     const command *chosen = find_command(*arguments);
-    if (!chosen) return command_build(settings, arguments);
+    if (!chosen) return run_build(settings, arguments);
     return asks_for_help(arguments) ? print_help(chosen) : chosen->run(settings, arguments + 1);
 }
 

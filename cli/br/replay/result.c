@@ -1,6 +1,5 @@
 #include "cli/br/replay/result.h"
 
-#include "cli/br/replay/tally.h"
 #include "cli/br/report.h"
 
 enum { KEPT_INPUTS = 100 };

@@ -26,7 +26,7 @@ const char *shelf_open_snapshot(br_arena *arena, const char *root, br_str commit
 
 /* Replaces `stored` with a file that must be a plain one of a size that an index can have. */
 int shelf_read(br_buf *stored, const char *path, br_error *err);
-/* Reads and decodes an index. `graph` starts zeroed, and borrows from `stored`. */
+/* Reads and decodes an index. `graph` starts zeroed, and `stored` gets the file. */
 int shelf_load(idx_graph *graph, br_buf *stored, const char *path, br_error *err);
 int shelf_write(const char *path, idx_graph *graph, br_error *err);
 /* Gives the file at `from` a second name. */
