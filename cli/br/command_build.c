@@ -3,7 +3,8 @@
 #include "cli/br/child.h"
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
-#include "cli/br/project.h"
+#include "cli/br/installed.h"
+#include "cli/br/paths.h"
 #include "cli/br/report.h"
 #include "cli/br/team/lineage.h"
 #include "cli/br/team/transfer.h"
@@ -29,9 +30,8 @@ static const char *path_of(const run *r, const char *name) {
 }
 
 static int prepare(run *r, br_error *err) {
-    static const char *const NEEDED[] = {"libblastradius.so", GLUE_JAR, GLUE_SCRIPT};
-    for (size_t i = 0; i < BR_COUNT(NEEDED); i++) {
-        const char *path = installed_library(r->arena, NEEDED[i]);
+    for (const char *const *name = NEEDED_LIBRARIES; *name; name++) {
+        const char *path = installed_library(r->arena, *name);
         /* The JVM ends an agent's path at the first '=', and does not start if it cannot load the agent. */
         if (strchr(path, '='))
             return br_fail(err, BR_EFAIL, "a JVM cannot load an agent from a path with '=': %s", path);
@@ -54,8 +54,7 @@ static int prepare(run *r, br_error *err) {
 static void wait_for_tasks(run *r) {
     int watcher = open(path_of(r, RUN_ALIVE), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     close(r->alive);
-    while (flock(watcher, LOCK_EX) != 0 && errno == EINTR) {
-    }
+    TEMP_FAILURE_RETRY(flock(watcher, LOCK_EX));
     close(watcher);
 }
 
@@ -65,11 +64,7 @@ static void sum_up(const run *r, build_tool tool, bool succeeded) {
     BR_EACH(file, files) json_array_append_new(tasks, json_load_file(file->ptr, 0, NULL));
     free(files.items);
     br_buf text = {0};
-    size_t i;
-    const json_t *task;
-    json_array_foreach(tasks, i, task)
-        summary_put_tests(&text, task, r->settings->explain ? LIST_RUNNING : LIST_NONE, true);
-    summary_put(&text, tasks);
+    summary_put(&text, tasks, r->settings->explain ? LIST_RUNNING : LIST_NONE);
     br_fd_write(STDERR_FILENO, br_buf_view(&text));
     br_buf_dispose(&text);
     if (json_array_size(tasks))
@@ -93,20 +88,8 @@ static void push(const run *r) {
     br_buf_dispose(&said);
 }
 
-static int refuse_unknown(const char *word) {
-    br_buf hint = {0};
-    console_put_suggestion(
-        &hint, br_str_of(word),
-        BR_ANY("select", "report", "index", "agent", "test", "replay", "init", "doctor", "help", "mvn", "gradle"));
-    int status = console_refuse("'%s' is neither a command nor a build tool%s", word,
-                                hint.len ? br_buf_cstr(&hint) : "; see `br --help`");
-    br_buf_dispose(&hint);
-    return status;
-}
-
 int command_build(br_settings *settings, char **arguments) {
     build_tool tool = build_tool_of(*arguments);
-    if (tool == TOOL_UNKNOWN && !child_exists(*arguments)) return refuse_unknown(*arguments);
     if (settings->push && !settings->store) return console_refuse("--push needs a --store");
     run r = {.settings = settings, .arena = &settings->arena, .alive = -1};
     br_error err;

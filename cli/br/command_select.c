@@ -2,6 +2,7 @@
 #include "cli/br/commands.h"
 #include "cli/br/console.h"
 #include "cli/br/filter.h"
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/report.h"
 #include "cli/br/sources.h"
@@ -93,9 +94,7 @@ static void describe(preview *p, br_task *task, const char *stale) {
     br_report report;
     report_init(&report, task);
     if (stale) {
-        report_note(
-            report.json, "warnings",
-            br_str_of(br_arena_printf(&task->arena, "%s is newer than the last build, so this is a preview", stale)));
+        report_warn(&report, "%s is newer than the last build, so this is a preview", stale);
         p->filter.is_everything = true;
     }
     add_records(p, &report);
@@ -164,8 +163,7 @@ int command_select(br_settings *settings, char **arguments) {
     size_t format = TEXT;
     int status = BR_EXIT_USAGE;
     if (command_parse(&p.wanted, &format, settings, arguments, BR_ANY("text", "json", "surefire", "gradle"))) {
-        br_strs specs =
-            path_list(&settings->arena, project_folder(&settings->arena, settings->root, PROJECT_LOCAL), "", ".task");
+        br_strs specs = project_specs(&settings->arena, settings->root);
         const char *scratch =
             specs.len > 1 ? path_make_scratch(&settings->arena, path_temporary(&settings->arena), "br") : NULL;
         pid_t lineage = scratch ? lineage_share(settings, scratch) : -1;

@@ -1,12 +1,12 @@
 #include "cli/br/session.h"
 
 #include "cli/br/audit.h"
+#include "cli/br/paths.h"
 #include "cli/br/project.h"
 #include "cli/br/spec.h"
 #include "cli/br/team/lineage.h"
 #include "cli/br/team/shard.h"
 #include "cli/br/team/shelf.h"
-#include "cli/br/team/test_keys.h"
 #include "cli/br/team/transfer.h"
 #include "common/file.h"
 #include "common/message.h"
@@ -31,120 +31,12 @@ int session_load(br_session *s, const br_settings *settings, br_str request, con
     task_init(&s->task, settings);
     let_clock_catch_up(&s->task.world);
     spec_from_request(&s->task.spec, request, &s->task.world);
-    for (br_str rest = request, name; br_message_next(&name, &rest, "candidate");)
-        br_message_add(&s->task.classes, "candidate", name);
+    br_message_copy(&s->task.classes, request, "candidate");
     s->task.names_tests = br_message_get(request, "named").len;
     rc = task_load(&s->task, err);
     if (rc < 0) return rc;
     s->folder = path_make_scratch(&s->task.arena, scratch ? scratch : s->task.world.temporary.ptr, "br-task");
     return s->folder ? 0 : br_fail(err, BR_EFAIL, "cannot create a temporary folder");
-}
-
-static bool skips(const br_session *s) {
-    return s->task.mode == MODE_SELECT && !s->task.names_tests;
-}
-
-int session_write_plan(br_session *s, br_error *err) {
-    br_buf plan = {0};
-    idx_plan_write(&plan, &s->task.world.program, &s->task.graph, &s->task.selection, &s->skips);
-    int rc = br_file_replace(br_arena_printf(&s->task.arena, "%s/plan", s->folder), br_buf_view(&plan), err);
-    br_buf_dispose(&plan);
-    return rc;
-}
-
-typedef enum { HAS_WORK, SETTLED, ELSEWHERE } candidate_state;
-
-/* One for each candidate. Free the result. */
-static candidate_state *judge_candidates(const br_session *s) {
-    const br_task *task = &s->task;
-    const br_strs *settled = &task->selection.settled;
-    candidate_state *states = br_alloc(task->question.candidates.len, sizeof *states);
-    br_map borrowed = {0};
-    shard_find_borrowed(&borrowed, task);
-    for (uint32_t i = 0, next = 0; i < task->question.candidates.len; i++) {
-        br_str name = task->question.candidates.items[i];
-        bool is_settled = next < settled->len && br_str_eq(settled->items[next], name);
-        next += is_settled;
-        if (shard_leaves_class(task, name))
-            states[i] = shard_needs_class(task, &borrowed, name) ? HAS_WORK : ELSEWHERE;
-        else
-            states[i] = is_settled && skips(s) ? SETTLED : HAS_WORK;
-    }
-    br_map_dispose(&borrowed);
-    return states;
-}
-
-static void leave_out_candidates(br_session *s) {
-    const br_task *task = &s->task;
-    const idx_selection *selection = &task->selection;
-    const br_strs *candidates = &task->question.candidates;
-    candidate_state *states = judge_candidates(s);
-    s->has_nothing_to_run = task->knows_candidates && candidates->len;
-    for (uint32_t i = 0; i < candidates->len; i++) s->has_nothing_to_run &= states[i] != HAS_WORK;
-    /* Where the JVM splits, a class of ours may get its tests from another, as from a TestNG factory. */
-    if (task->split.kind == SPLIT_IN_JVM) s->has_nothing_to_run &= skips(s) && selection->nothing_left;
-    for (uint32_t i = 0; i < candidates->len; i++) {
-        bool may_exclude = states[i] == SETTLED ? task->knows_candidates && selection->may_exclude
-                                                : states[i] == ELSEWHERE && task->split.kind == SPLIT_IN_BUILD;
-        if (!may_exclude && !s->has_nothing_to_run) {
-            BR_PUSH(s->offered, candidates->items[i]);
-            continue;
-        }
-        if (states[i] == SETTLED)
-            BR_PUSH(s->left_out, idx_selection_roster(selection, &task->graph, candidates->items[i]));
-        if (!s->has_nothing_to_run) BR_PUSH(s->excluded, candidates->items[i]);
-    }
-    uint32_t strays = idx_selection_roster(selection, &task->graph, BR_S(""));
-    if (s->has_nothing_to_run && selection->nothing_left && strays != BR_NONE) BR_PUSH(s->left_out, strays);
-    free(states);
-}
-
-/* Another shard's test may be new, so its key has to be foreseen. */
-static br_strs list_skipped(br_session *s) {
-    br_task *task = &s->task;
-    const idx_program *program = &task->world.program;
-    br_strs keys = {0};
-    br_map excluded = {0};
-    BR_EACH(name, s->excluded) *br_map_slot(&excluded, *name) = 0;
-    for (uint32_t id = 0; task->split.kind != SPLIT_NONE && id < program->classes.len; id++) {
-        const cf_class *file = &program->classes.items[id].file;
-        if (!(file->access & CF_ACC_ABSTRACT) && shard_leaves_class(task, file->name) &&
-            br_map_get(&excluded, file->name) == BR_NONE &&
-            (idx_class_is_test_code(program, id) || idx_class_holds_tests(program, id)))
-            test_keys_foresee(&keys, &task->arena, program, id);
-    }
-    br_map_dispose(&excluded);
-    uint32_t kept = 0;
-    BR_EACH(key, keys)
-        if (idx_graph_find(&task->graph, IDX_RECORD, *key) == BR_NONE) keys.items[kept++] = *key;
-    keys.len = kept;
-    for (uint32_t id = 0; id < task->selection.count; id++) {
-        const idx_verdict *verdict = &task->selection.verdicts[id];
-        if (task->graph.nodes.items[id].kind == IDX_RECORD &&
-            (verdict->is_elsewhere || (skips(s) && verdict->decision == IDX_SKIP)))
-            BR_PUSH(keys, task->graph.nodes.items[id].name);
-    }
-    return keys;
-}
-
-int session_plan(br_session *s, br_error *err) {
-    br_task *task = &s->task;
-    task_select(task);
-    if (task->names_tests && task->mode == MODE_SELECT) {
-        task->reason.len = 0;
-        br_buf_puts(&task->reason, "the command line names the tests to run");
-    }
-    leave_out_candidates(s);
-    if (!s->has_nothing_to_run || task->split.kind == SPLIT_NONE) s->skips.skipped = list_skipped(s);
-    if (skips(s)) s->skips.awaiting = idx_selection_awaiting(&task->selection);
-    s->skips_tests = s->skips.skipped.len || s->skips.awaiting.len || task->split.kind != SPLIT_NONE;
-    return session_write_plan(s, err);
-}
-
-const char *session_headline(br_session *s) {
-    br_task *task = &s->task;
-    return br_arena_printf(&task->arena, "%s %s: %s", task->name, task_mode_name(task->mode),
-                           br_buf_cstr(&task->reason));
 }
 
 static void report_left_out(br_session *s) {
@@ -195,7 +87,7 @@ static void save(br_session *s) {
     if (shelf_write(task->index_path, &task->graph, &err) == 0) return;
     /* The old indexes may hold a pass for a test that has just failed. */
     shelf_forget(&task->arena, task->settings->root, name);
-    report_note(s->report.json, "warnings", br_str_of(err.message));
+    report_warn(&s->report, "%s", err.message);
 }
 
 /* The caller holds the lock. */
@@ -231,11 +123,10 @@ static void report_results(br_session *s, const idx_fold_result *result) {
         repeated += test->ran && shard_leaves_test(task, record->name);
     }
     if (repeated)
-        report_note(s->report.json, "warnings",
-                    br_str_of(br_arena_printf(&task->arena,
-                                              "%u of other shards' tests ran here too, since a test of this shard "
-                                              "needs them or their framework could not leave them out",
-                                              repeated)));
+        report_warn(&s->report,
+                    "%u of other shards' tests ran here too, since a test of this shard "
+                    "needs them or their framework could not leave them out",
+                    repeated);
     if (task->settings->all) audit_run(&s->report, result);
 }
 
@@ -266,7 +157,7 @@ void session_fold(br_session *s, br_strs journals, idx_task_verdict verdict) {
     idx_fold_request request = {
         journals, s->offered, left_some_out, verdict, task_input_names(), s->commit, .is_narrowed = task->names_tests};
     if (!request.journals.len && s->offered.len)
-        report_note(s->report.json, "warnings", BR_S("no test JVM reported to br, so nothing was recorded"));
+        report_warn(&s->report, "no test JVM reported to br, so nothing was recorded");
     bool has_news = request.journals.len || has_news_already(task);
     if (has_news || s->is_clean) {
         int lock = project_lock(&task->arena, task->settings->root);
@@ -279,7 +170,7 @@ void session_fold(br_session *s, br_strs journals, idx_task_verdict verdict) {
     br_error err;
     if (task->settings->push && !task->settings->shared_lineage &&
         transfer_push(&task->arena, task->settings, NULL, &err) < 0)
-        report_note(s->report.json, "warnings", br_str_of(err.message));
+        report_warn(&s->report, "%s", err.message);
 }
 
 void session_pair(br_session *s, br_str test, br_str needed) {

@@ -1,6 +1,6 @@
 #include "cli/br/spec.h"
 
-#include "cli/br/project.h"
+#include "cli/br/paths.h"
 #include "common/cursor.h"
 #include "common/message.h"
 
@@ -120,14 +120,17 @@ void spec_add_properties(br_buf *spec, br_str request, const idx_world *world) {
     for (br_str pair; br_message_next(&pair, &request, "property");) add_property(&c, pair);
 }
 
+bool spec_is_onlooker(br_str option) {
+    return br_str_has(option, "libblastradius") ||
+           br_str_starts_any(option, BR_ANY("-agentlib:jdwp", "-Xrunjdwp", "-Xdebug"));
+}
+
 static void add_option(conversion *c, br_str option) {
     if (br_str_starts(option, "-D")) {
         add_property(c, br_str_from(option, 2));
         return;
     }
-    if (!option.len || br_str_has(option, "libblastradius") ||
-        br_str_starts_any(option, BR_ANY("-agentlib:jdwp", "-Xrunjdwp", "-Xdebug")))
-        return;
+    if (!option.len || spec_is_onlooker(option)) return;
     /* An agent is known by its file's name: its folder is a cache's. */
     br_str file = br_str_before(option, '=');
     if (br_str_starts(option, "-javaagent:")) option = br_str_from(option, br_str_before_last(file, '/').len);
@@ -201,8 +204,7 @@ void spec_from_request(br_buf *spec, br_str request, const idx_world *world) {
     conversion c = {spec, world, 1, 0};
     br_arena arena = {0};
     br_str directory = br_message_get(request, "directory"), value;
-    for (size_t i = 0; i < BR_COUNT(COPIED); i++)
-        for (br_str rest = request; br_message_next(&value, &rest, COPIED[i]);) br_message_add(spec, COPIED[i], value);
+    for (size_t i = 0; i < BR_COUNT(COPIED); i++) br_message_copy(spec, request, COPIED[i]);
     for (size_t i = 0; i < BR_COUNT(PATHS); i++)
         for (br_str rest = request; br_message_next(&value, &rest, PATHS[i]);)
             add_path(&c, &arena, PATHS[i], directory, value);

@@ -1,7 +1,6 @@
 #include "cli/br/replay/survey.h"
 
 #include "cli/br/project.h"
-#include "cli/br/replay/tally.h"
 #include "cli/br/report.h"
 #include "common/file.h"
 #include "common/hash.h"
@@ -13,7 +12,7 @@ bool survey_tasks(replay *r, void (*visit)(br_task *task, void *context), void *
     br_error err;
     br_strs specs = {0};
     if (chdir(r->working) == 0 && settings_load(&settings, &err) == 0)
-        specs = path_list(&settings.arena, project_folder(&settings.arena, r->checkout, PROJECT_LOCAL), "", ".task");
+        specs = project_specs(&settings.arena, r->checkout);
     settings.rules.fallback = r->settings->rules.fallback;
     bool has_all = specs.len;
     BR_EACH(path, specs) {
@@ -34,8 +33,8 @@ static void add_times(br_task *task, void *tests) {
     task_select(task);
     BR_EACH(node, task->graph.nodes)
         if (node->kind == IDX_RECORD)
-            tally_count(json_object_get(tests, replay_test_key(&task->arena, node->id.ptr, task->name)), "micros",
-                        (json_int_t)node->micros);
+            report_increase(json_object_get(tests, replay_test_key(&task->arena, node->id.ptr, task->name)), "micros",
+                            (json_int_t)node->micros);
 }
 
 void survey_times(replay *r, json_t *tests) {
@@ -77,7 +76,7 @@ int survey_load_versions(br_map *versions, replay *r, const replay_commit *commi
     int rc = br_file_read(&file, replay_path(r, commit->trial, "versions"), err);
     for (br_cursor in = br_cursor_on(br_buf_view(&file)); in.left;) {
         uint64_t version = br_u8(&in);
-        *br_map_slot(versions, BR_KEY(version)) = 0;
+        br_map_add(versions, BR_KEY(version));
     }
     br_buf_dispose(&file);
     return rc;

@@ -1,8 +1,9 @@
 #include "cli/br/run/fork.h"
 
 #include "cli/br/console.h"
-#include "cli/br/project.h"
+#include "cli/br/installed.h"
 #include "cli/br/run/launch.h"
+#include "cli/br/spec.h"
 #include "common/file.h"
 #include "common/message.h"
 
@@ -10,6 +11,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,12 +42,11 @@ static char *numbered(builder *b, br_str text) {
 static void add_variables(builder *b) {
     static const char *const KEYS[] = {"env", "inherited"};
     br_map seen = {0};
-    *br_map_slot(&seen, BR_S("BR_RUN")) = 0;
+    br_map_add(&seen, BR_S("BR_RUN"));
     for (size_t i = 0; i < BR_COUNT(KEYS); i++)
         for (br_str rest = b->recipe->launch, pair; br_message_next(&pair, &rest, KEYS[i]);) {
-            uint32_t *slot = br_map_slot(&seen, br_str_before(pair, '='));
-            if (*slot == BR_NONE && br_str_has(pair, "=")) BR_PUSH(b->variables, numbered(b, pair));
-            *slot = 0;
+            if (br_map_add(&seen, br_str_before(pair, '=')) && br_str_has(pair, "="))
+                BR_PUSH(b->variables, numbered(b, pair));
         }
     BR_PUSH(b->variables, NULL);
     br_map_dispose(&seen);
@@ -57,8 +58,7 @@ static void add_options(builder *b) {
     if (br_str_is(launch_setting(launch, "enableAssertions"), "true")) BR_PUSH(b->arguments, "-ea");
     for (br_str rest = launch; br_message_next(&option, &rest, "jvm-option");)
         /* A debugger would make the JVM wait, and `true` is Surefire's word for one. */
-        if (!br_str_starts_any(option, BR_ANY("-agentlib:jdwp", "-Xrunjdwp", "-Xdebug", "@{", "${")) &&
-            !br_str_is(option, "true") && !br_str_has(option, "libblastradius"))
+        if (!spec_is_onlooker(option) && !br_str_is(option, "true") && !br_str_starts_any(option, BR_ANY("@{", "${")))
             BR_PUSH(b->arguments, numbered(b, option));
     for (br_str rest = launch; br_message_next(&option, &rest, "harness");)
         if (br_str_starts(option, "--")) BR_PUSH(b->arguments, (char *)option.ptr);
@@ -184,8 +184,7 @@ br_str fork_read_output(br_arena *arena, const run_fork *running, uint64_t from,
 int fork_end(run_fork *running) {
     int status = 0;
     kill(-running->pid, SIGKILL);
-    while (waitpid(running->pid, &status, 0) < 0 && errno == EINTR) {
-    }
+    TEMP_FAILURE_RETRY(waitpid(running->pid, &status, 0));
     return status;
 }
 
