@@ -1,5 +1,4 @@
 /* Decides each test's standing, and links it to the shapes that made it a test. */
-#include "classfile/annotations.h"
 #include "index/fold/folding.h"
 
 static void link_shapes(folding *f, const fold_activity *activity) {

@@ -109,12 +109,14 @@ static bool is_dealt_probe(const dealer *d, uint32_t probe) {
     return probe != d->method && br_ids_contain(&d->dealt, probe) && !d->walker.reached[probe];
 }
 
-/* The JDK calls these unseen, for any statement. */
-static void walk_callbacks(dealer *d) {
+/* The JDK calls these unseen. */
+static void walk_callbacks(dealer *d, bool for_pure_code) {
     const idx_program *program = d->walker.f->program;
     BR_EACH(hit, d->walker.batch->hits) {
         const idx_member *method = &program->methods.items[hit->method];
-        if (idx_method_is_callback(program, method->cls, method)) fold_walk(&d->walker, hit->method, 1);
+        if (idx_method_is_callback(program, method->cls, method) &&
+            !(for_pure_code && br_str_is(method->member->name, "close")))
+            fold_walk(&d->walker, hit->method, 1);
     }
 }
 
@@ -125,7 +127,7 @@ static void keep_the_rest(dealer *d) {
     br_ids_normalize(&d->dealt);
     br_ids_normalize(&d->covered);
     walk_slice(d, idx_core_of(f->program, d->cls));
-    walk_callbacks(d);
+    walk_callbacks(d, true);
     for (uint32_t field = owner->first_field; field < owner->first_field + owner->file.field_count; field++) {
         const idx_slice *statement = idx_statement_of(f->program, field);
         if (statement && statement->may_throw && !fold_has_run(f, fold_value_node(f, field))) walk_slice(d, statement);
@@ -147,7 +149,7 @@ static void keep_the_rest(dealer *d) {
 static void shed_bystanders(dealer *d) {
     folding *f = d->walker.f;
     fold_walk(&d->walker, d->method, 1);
-    walk_callbacks(d);
+    walk_callbacks(d, false);
     fold_activity *source = source_of(d), *owner = &f->activities.items[source->owner];
     uint32_t kept = 0;
     BR_EACH(probe, source->probes)

@@ -1,5 +1,4 @@
 /* Turns what the hooks saw into inputs, leaving out the files that the tests made themselves. */
-#include "classfile/frameworks.h"
 #include "common/file.h"
 #include "index/fold/folding.h"
 #include "index/program/library_calls.h"

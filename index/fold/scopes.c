@@ -1,6 +1,5 @@
 /* Which scopes build which classes, and which activities receive those scopes. */
 #include "index/fold/sharing.h"
-#include "index/program/library_calls.h"
 
 /* A set-up or a discovery keeps things in its class's fields. Where we know of no such fields, it may keep anything. */
 static idx_retention retention_of(const folding *f, uint32_t id) {

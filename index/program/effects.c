@@ -1,6 +1,5 @@
 #include "index/program/effects.h"
 
-#include "classfile/frameworks.h"
 #include "index/program/library_calls.h"
 
 /* How far a value is followed through getters, and a container through the helpers that change it. */

@@ -142,13 +142,13 @@ bool idx_call_is_harmless(cf_symbol callee) {
         return br_str_ends(name, "Name") ? br_str_starts(name, "get") : br_str_is(name, "desiredAssertionStatus");
     if (br_str_starts(owner, "[") || idx_type_is_container(owner) || idx_call_cannot_fail(callee)) return true;
     if (br_str_starts(owner, "java/") && (br_str_ends(owner, "Exception") || br_str_ends(owner, "Error"))) return true;
-    return br_str_is_any(owner,
-                         BR_ANY("java/lang/Object", "java/lang/Enum", "java/lang/Record", "java/lang/Math",
-                                "java/lang/Byte", "java/lang/Short", "java/lang/Integer", "java/lang/Long",
-                                "java/lang/Float", "java/lang/Double", "java/lang/Boolean", "java/lang/Appendable",
-                                "java/lang/Iterable", "java/util/Arrays", "java/util/Collections", "java/util/Objects",
-                                "java/util/BitSet", "java/util/Comparator", "java/util/Map$Entry",
-                                "java/util/StringJoiner", "java/io/Reader", "java/io/StringReader")) ||
+    return br_str_is_any(owner, BR_ANY("java/lang/Object", "java/lang/Throwable", "java/lang/Enum", "java/lang/Record",
+                                       "java/lang/Math", "java/lang/Byte", "java/lang/Short", "java/lang/Integer",
+                                       "java/lang/Long", "java/lang/Float", "java/lang/Double", "java/lang/Boolean",
+                                       "java/lang/Appendable", "java/lang/Iterable", "java/util/Arrays",
+                                       "java/util/Collections", "java/util/Objects", "java/util/BitSet",
+                                       "java/util/Comparator", "java/util/Map$Entry", "java/util/StringJoiner",
+                                       "java/io/Reader", "java/io/StringReader")) ||
            br_str_starts_any(owner, BR_ANY("java/lang/String", "java/lang/Char", "java/lang/invoke/LambdaMetafactory",
                                            "java/lang/invoke/StringConcatFactory", "java/math/", "java/time/",
                                            "java/text/", "java/nio/charset/", "java/util/regex/", "java/util/function/",
