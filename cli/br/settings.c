@@ -225,6 +225,7 @@ static int apply(br_settings *settings, const setting *row, br_str value, br_str
 typedef struct {
     br_settings *settings;
     br_str rest;
+    br_str heading; /* inih cuts its own copy at 49 bytes, less than many a class's name */
     int line, bad_line;
     br_error *err;
 } file_reader;
@@ -237,6 +238,8 @@ static char *next_line(char *line, int size, void *context) {
     reader->line++;
     while (text.len && isspace((uint8_t)text.ptr[0])) text = br_str_from(text, 1);
     if (br_str_starts(text, "#")) text.len = 0;
+    if (br_str_starts_any(text, BR_ANY("[", "\xEF\xBB\xBF[")))
+        reader->heading = br_str_before(br_str_from(text, br_str_before(text, '[').len + 1), ']');
     if (text.len >= (size_t)size || memchr(text.ptr, '\0', text.len)) {
         reader->bad_line = reader->line;
         br_fail(reader->err, BR_EFAIL,
@@ -250,17 +253,13 @@ static char *next_line(char *line, int size, void *context) {
 }
 
 static int take_pair(void *context, const char *section, const char *name, const char *value) {
+    (void)section;
     file_reader *reader = context;
     const setting *row = find(folded(reader->settings, br_str_of(name)));
     const char *comment = strstr(value, " #");
     br_str text = comment ? (br_str){value, (size_t)(comment - value)} : br_str_of(value);
-    /* inih cuts a long heading short without a word. */
-    enum { LONGEST_SECTION = 48 };
-    int rc =
-        strlen(section) > LONGEST_SECTION
-            ? br_fail(reader->err, BR_EFAIL, "the heading above is longer than %d bytes; use a glob", LONGEST_SECTION)
-        : row ? apply(reader->settings, row, text, trimmed(br_str_of(section)), reader->err)
-              : unknown("key", "", br_str_of(name), reader->err);
+    int rc = row ? apply(reader->settings, row, text, trimmed(reader->heading), reader->err)
+                 : unknown("key", "", br_str_of(name), reader->err);
     if (rc < 0) reader->bad_line = reader->line;
     return rc == 0;
 }
@@ -271,7 +270,7 @@ static int read_file(br_settings *settings, br_error *err) {
     const char *path = br_arena_printf(&settings->arena, "%s/" PROJECT_SETTINGS, folder);
     br_buf text = {0};
     int rc = br_file_read(&text, path, err);
-    file_reader reader = {settings, br_buf_view(&text), 0, 0, err};
+    file_reader reader = {settings, br_buf_view(&text), BR_S(""), 0, 0, err};
     int line = rc == 0 ? ini_parse_stream(next_line, &reader, take_pair, &reader) : 0;
     /* The file means the same from whichever folder br is started in. */
     if (settings->store && !strstr(settings->store, "://") && settings->store[0] != '~')

@@ -36,7 +36,7 @@ static const wording WORDING[IDX_KIND_COUNT] = {
     [IDX_FILE_KIND] = {"looked for", "the path ", VERBATIM, ""},
     [IDX_PROPERTY] = {"read", "the property ", VERBATIM, ""},
     [IDX_VARIABLE] = {"read", "the variable ", VERBATIM, ""},
-    [IDX_OPAQUE] = {"depends on", "the project as the ", VERBATIM, " may see it"},
+    [IDX_OPAQUE] = {"depends on", IDX_SAYS_OPAQUE " the ", VERBATIM, " may see it"},
     [IDX_DECLARED] = {"depends on", "the declared input ", VERBATIM, ""},
     [IDX_TASK] = {"depends on", "the ", VERBATIM, ""},
     [IDX_FILTER] = {"depends on", "the build's test filter", UNNAMED, ""},
@@ -182,9 +182,9 @@ uint32_t idx_explain(br_buf *out, const idx_graph *graph, const idx_selection *s
     case IDX_SKIP: put_claim(out, graph, node); break;
     case IDX_RUN_COMPANION: put_companion(out, graph, selection, record); break;
     case IDX_RUN_FAILED: br_buf_puts(out, "failed when it last ran"); break;
-    case IDX_RUN_ALWAYS: br_buf_puts(out, "always runs, by the setting `always`"); break;
+    case IDX_RUN_ALWAYS: br_buf_puts(out, IDX_SAYS_ALWAYS ", by the setting `always`"); break;
     case IDX_RUN_UNCLAIMED:
-        br_buf_puts(out, node->flags & IDX_UNKNOWN_ENGINE ? "belongs to a test engine that br does not know"
+        br_buf_puts(out, node->flags & IDX_UNKNOWN_ENGINE ? IDX_SAYS_UNKNOWN_ENGINE " that br does not know"
                                                           : "has no clean pass on record");
         break;
     }

@@ -4,6 +4,11 @@
 
 #include "index/select/select.h"
 
+/* How some explanations begin. Reports hold only the text, and are sorted by these. */
+#define IDX_SAYS_ALWAYS "always runs"
+#define IDX_SAYS_UNKNOWN_ENGINE "belongs to a test engine"
+#define IDX_SAYS_OPAQUE "the project as"
+
 /* A node as a noun: "p.Price.gross", "the file docs/schema.json". */
 void idx_describe(br_buf *out, const idx_node *node);
 /* Why a record runs or is skipped. Gives the node where its change starts, or BR_NONE. */

@@ -31,6 +31,11 @@ class SettingsFile(Case):
         project.write("schema/v1/tables.sql", "create")
         self.assertEqual(project.selected(), EVERY_TEST)
 
+    def test_a_long_heading_counts_whole(self) -> None:
+        project = self.recorded_with(f"[{'*' * 100}ShopTest]\ninput = rates.csv\n")
+        project.write("rates.csv", "1")
+        self.assertEqual(project.selected(), {POSTAGE, PRICE})
+
     def test_ignored_input_selects_nothing(self) -> None:
         ignoring, heeding = self.recorded_with("ignore = stock.*, SHOP_REGION\n"), recorded()
         for project, expected in ((ignoring, set()), (heeding, {FILE, SETTINGS})):

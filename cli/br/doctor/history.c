@@ -5,6 +5,7 @@
 #include "cli/br/page/digest.h"
 #include "cli/br/project.h"
 #include "cli/br/team/shelf.h"
+#include "index/select/explain.h"
 
 #include <unistd.h>
 
@@ -86,7 +87,7 @@ static void check_last_run(doctor *d, history *h) {
         doctor_note(d, CHECK_WARN, "last run", "%s", h->last_run.notes.items[i].name.ptr);
     BR_EACH(change, h->last_run.changes)
         BR_EACH(test, change->tests) {
-            if (br_str_starts(change->name, "the project as")) break; /* opaque tests have a section of their own */
+            if (br_str_starts(change->name, IDX_SAYS_OPAQUE)) break; /* opaque tests have a section of their own */
             idx_node record = {.id = digest_text(test->row, "id")};
             uint32_t place = *place_of(h, digest_text(test->task, "name"), record.id);
             record.micros = h->times.items[place];

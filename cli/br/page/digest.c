@@ -1,5 +1,7 @@
 #include "cli/br/page/digest.h"
 
+#include "index/select/explain.h"
+
 #include <inttypes.h>
 
 br_str digest_text(const json_t *object, const char *key) {
@@ -72,9 +74,9 @@ static void add_notes(digest *d, const json_t *task, const char *list, const cha
 static void put_lasting_reason(br_buf *out, const digest_test *test, const json_t *opaque) {
     br_str status = br_str_of(digest_status(test)), reason = digest_text(test->row, "reason");
     /* These two are the words of index/select/explain.c. */
-    if (br_str_starts(reason, "always runs"))
+    if (br_str_starts(reason, IDX_SAYS_ALWAYS))
         br_buf_puts(out, "is named by the setting 'always'");
-    else if (br_str_starts(reason, "belongs to a test engine"))
+    else if (br_str_starts(reason, IDX_SAYS_UNKNOWN_ENGINE))
         br_buf_str(out, reason);
     else if (opaque)
         br_buf_printf(out, "uses the %s, which may see any change; if it cannot, set independent = %s",

@@ -166,6 +166,8 @@ spawn_result spawn_build(replay *r, idx_fallback lane, const char *log) {
     br_strs line = {0};
     BR_PUSH(line, br_str_of(*build));
     BR_PUSH(line, build_tool_of(*build) == TOOL_MAVEN ? BR_S("-Dmaven.test.failure.ignore=true") : BR_S("--continue"));
+    /* Or old commits would replace the user's own snapshots. A reactor finds its modules without. */
+    if (build_tool_of(*build) == TOOL_MAVEN) BR_PUSH(line, BR_S("-Dmaven.install.skip=true"));
     while (*++build) BR_PUSH(line, br_str_of(*build));
     const char *report = summary_path(&r->arena, r->checkout);
     unlink(report);
