@@ -71,8 +71,9 @@ static void print_chain(report *out, const graph *calls, const graph_visit *visi
 static bool find_path(report *out, const graph *calls, const options *given) {
     const char *from = given->operands.items[0], *to = given->operands.items[1];
     br_ids starts = find_nodes(calls, from, false), goals = find_nodes(calls, to, true);
-    if (!starts.len) report_error(out, "%s: the inputs hold no such class or method", from);
-    if (!goals.len) report_error(out, "%s: the inputs neither hold nor refer to such a class or member", to);
+    if (!starts.len) report_error(out, "%s: the inputs hold no such method, and no such class with a method", from);
+    if (!goals.len)
+        report_error(out, "%s: the inputs neither hold nor refer to such a member, or to one of such a class", to);
     graph_visit *visits = graph_search(calls, starts, false, given->max_edges);
     uint32_t goal = find_nearest(visits, goals);
     if (goal != BR_NONE) {

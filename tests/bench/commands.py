@@ -47,7 +47,7 @@ def br_commands(scratch: Path) -> list[list[str | Path]]:
 def brscan_commands(brscan: Path, project: Path) -> list[list[str | Path]]:
     folders = [*project.rglob("target/*classes"), *project.rglob("build/classes/*/*")]
     listing = subprocess.run([brscan, "classes", "--format", "json", *folders], capture_output=True, check=True)
-    names = [entry["name"] for entry in json.loads(listing.stdout)["classes"]]
+    names = [entry["name"] for entry in json.loads(listing.stdout)["classes"] if entry["kind"] == "method"]
     return [
         *([command, *folders] for command in ("classes", "edges", "tests", "verify")),
         ["diff", folders[0], folders[-1]],

@@ -14,30 +14,45 @@
 
 enum { PATIENCE_SECONDS = 120, OLDEST_JAVA = 8, NEWEST_JAVA = 25 };
 
-/* Gives all that it prints, and sets whether it succeeded. A bare agent stays idle in it. */
-static const char *output_of(doctor *d, bool *succeeded, const char *const *arguments) {
-    const char *folder = path_make_scratch(d->arena, path_temporary(d->arena), "br");
-    const char *log = br_arena_printf(d->arena, "%s/output", folder ? folder : "");
-    pid_t child = folder ? fork() : -1;
-    if (child == 0) {
-        int fd = open(log, O_WRONLY | O_CREAT, 0600);
-        dup2(fd, STDOUT_FILENO);
-        dup2(fd, STDERR_FILENO);
-        setenv("BR_OFF", "true", true);
-        alarm(PATIENCE_SECONDS);
-        /* Elsewhere it might leave files in the project. */
-        if (chdir(folder) == 0) execvp(arguments[0], (char *const *)arguments);
-        br_fd_write(fd, br_str_of(strerror(errno)));
-        _exit(BR_EXIT_NOT_FOUND);
-    }
+/* A program that is running. Each takes a JVM's start-up, so all start before any is waited for. */
+typedef struct {
+    const char *folder, *log;
+    pid_t child;
+    int cause; /* if it could not be started */
+} trial;
+
+/* A bare agent stays idle in it. */
+static trial start(doctor *d, const char *const *arguments) {
+    trial t = {.folder = path_make_scratch(d->arena, path_temporary(d->arena), "br")};
+    t.log = br_arena_printf(d->arena, "%s/output", t.folder ? t.folder : "");
+    t.child = t.folder ? fork() : -1;
+    t.cause = errno;
+    if (t.child != 0) return t;
+    int fd = open(t.log, O_WRONLY | O_CREAT, 0600);
+    dup2(fd, STDOUT_FILENO);
+    dup2(fd, STDERR_FILENO);
+    setenv("BR_OFF", "true", true);
+    alarm(PATIENCE_SECONDS);
+    /* Elsewhere it might leave files in the project. */
+    if (chdir(t.folder) == 0) execvp(arguments[0], (char *const *)arguments);
+    br_fd_write(fd, br_str_of(strerror(errno)));
+    _exit(BR_EXIT_NOT_FOUND);
+}
+
+typedef struct {
+    const char *text; /* all that it printed */
+    bool has_succeeded;
+} outcome;
+
+static outcome finish(doctor *d, trial t) {
     br_buf text = {0};
-    if (child < 0) br_buf_printf(&text, "cannot start it: %s", strerror(errno));
+    if (t.child < 0) br_buf_printf(&text, "cannot start it: %s", strerror(t.cause));
     int status = 0;
-    *succeeded = child > 0 && waitpid(child, &status, 0) == child && status == 0;
-    if (child > 0) br_file_read(&text, log, NULL);
-    const char *result = br_arena_str(d->arena, br_buf_view(&text)).ptr;
+    outcome result = {.has_succeeded = t.child > 0 && waitpid(t.child, &status, 0) == t.child && status == 0};
+    if (t.child > 0) br_file_read(&text, t.log, NULL);
+    result.text = br_arena_str(d->arena, br_buf_view(&text)).ptr;
     br_buf_dispose(&text);
-    path_remove_scratch(folder);
+    path_remove_scratch(t.folder);
     return result;
 }
 
@@ -57,17 +72,17 @@ static const char *version_after(doctor *d, const char *text, const char *label)
     return br_arena_printf(d->arena, "%.*s", (int)strspn(start, "0123456789."), start);
 }
 
-/* Gives the JVM, or NULL if there is none that runs. */
-static const char *check_jdk(doctor *d) {
+static const char *find_java(doctor *d) {
     const char *home = getenv("JAVA_HOME");
-    const char *java = home && *home
-                           ? br_arena_printf(d->arena, "%s/bin/java",
-                                             path_real(d->arena, br_str_of(d->settings->working), br_str_of(home)))
-                           : "java";
-    bool runs;
-    const char *text = output_of(d, &runs, BR_ANY(java, "-version")), *version = version_after(d, text, "version \"");
+    if (!home || !*home) return "java";
+    return br_arena_printf(d->arena, "%s/bin/java",
+                           path_real(d->arena, br_str_of(d->settings->working), br_str_of(home)));
+}
+
+static void check_jdk(doctor *d, const char *java, outcome run) {
+    const char *text = run.text, *version = version_after(d, text, "version \"");
     long feature = strtol(br_str_starts(br_str_of(version), "1.") ? version + 2 : version, NULL, 10);
-    if (!runs)
+    if (!run.has_succeeded)
         doctor_note(d, CHECK_FAIL, "JDK", "%s does not run: %.*s; install a JDK, or correct JAVA_HOME", java,
                     BR_FMT(line_with(text, "rror")));
     else if (feature < OLDEST_JAVA || feature > NEWEST_JAVA || strstr(text, "OpenJ9"))
@@ -75,10 +90,9 @@ static const char *check_jdk(doctor *d) {
                     BR_FMT(line_with(text, strstr(text, "OpenJ9") ? "OpenJ9" : "version")), OLDEST_JAVA, NEWEST_JAVA);
     else
         doctor_note(d, CHECK_OK, "JDK", "%s, run as %s", version, java);
-    return runs ? java : NULL;
 }
 
-static void check_agent(doctor *d, const char *java) {
+static void check_agent(doctor *d, bool has_jdk, outcome run) {
     const char *agent = installed_library(d->arena, AGENT_LIBRARY);
     for (const char *const *name = NEEDED_LIBRARIES; *name; name++) {
         const char *path = installed_library(d->arena, *name);
@@ -86,17 +100,12 @@ static void check_agent(doctor *d, const char *java) {
         doctor_note(d, CHECK_FAIL, "agent", "%s: %s; install br again", path, strerror(errno));
         return;
     }
-    if (!java) {
+    if (!has_jdk)
         doctor_note(d, CHECK_WARN, "agent", "%s cannot be tried without a JDK", agent);
-        return;
-    }
-    bool loads;
-    const char *option = agent_option(d->arena, "br", installed_program(d->arena));
-    const char *text = output_of(d, &loads, BR_ANY(java, option, "-version"));
-    if (loads)
+    else if (run.has_succeeded)
         doctor_note(d, CHECK_OK, "agent", "%s loads", agent);
     else
-        doctor_note(d, CHECK_FAIL, "agent", "%s does not load: %.*s", agent, BR_FMT(line_with(text, "agent")));
+        doctor_note(d, CHECK_FAIL, "agent", "%s does not load: %.*s", agent, BR_FMT(line_with(run.text, "agent")));
 }
 
 typedef struct {
@@ -142,17 +151,16 @@ static const char *version_of_wrapper(doctor *d, const tool *t, const char *fold
     return version;
 }
 
-static void check_tool(doctor *d, const tool *t) {
+static void check_tool(doctor *d, const tool *t, outcome run) {
     const char *folder = find_above(d, t->wrapper);
     if (!folder && !child_exists(t->program)) {
         doctor_note(d, CHECK_FAIL, "build", "this is a %s project, but it has no %s and %s is not on the PATH", t->name,
                     t->wrapper, t->program);
         return;
     }
-    bool runs = true;
-    const char *text = folder ? "" : output_of(d, &runs, BR_ANY(t->program, "--version"));
+    const char *text = run.text;
     const char *version = folder ? version_of_wrapper(d, t, folder) : version_after(d, text, t->label);
-    if (!runs)
+    if (!folder && !run.has_succeeded)
         doctor_note(d, CHECK_FAIL, "build", "%s does not run: %.*s", t->program, BR_FMT(line_with(text, "JAVA_HOME")));
     else if (*version && strverscmp(version, t->oldest) < 0)
         doctor_note(d, CHECK_WARN, "build", "%s %s is older than %s, the first that br knows", t->name, version,
@@ -163,14 +171,27 @@ static void check_tool(doctor *d, const tool *t) {
                     find_above(d, t->launcher) ? "`br init` has set it up" : "it selects with br in front");
 }
 
+static bool is_used(doctor *d, const tool *t) {
+    const char *const *file = t->build_files;
+    while (*file && !find_above(d, *file)) file++;
+    return *file != NULL;
+}
+
 void doctor_check_tools(doctor *d) {
-    check_agent(d, check_jdk(d));
+    trial tools[BR_COUNT(TOOLS)] = {0};
+    for (size_t i = 0; i < BR_COUNT(TOOLS); i++)
+        if (is_used(d, &TOOLS[i]) && !find_above(d, TOOLS[i].wrapper))
+            tools[i] = start(d, BR_ANY(TOOLS[i].program, "--version"));
+    const char *java = find_java(d), *option = agent_option(d->arena, "br", installed_program(d->arena));
+    trial with_agent = start(d, BR_ANY(java, option, "-version"));
+    outcome plain = finish(d, start(d, BR_ANY(java, "-version")));
+    check_jdk(d, java, plain);
+    check_agent(d, plain.has_succeeded, finish(d, with_agent));
     bool has_build = false;
-    for (const tool *t = TOOLS; t < TOOLS + BR_COUNT(TOOLS); t++) {
-        const char *const *file = t->build_files;
-        while (*file && !find_above(d, *file)) file++;
-        if (*file) check_tool(d, t);
-        has_build |= *file != NULL;
+    for (size_t i = 0; i < BR_COUNT(TOOLS); i++) {
+        if (!is_used(d, &TOOLS[i])) continue;
+        check_tool(d, &TOOLS[i], finish(d, tools[i]));
+        has_build = true;
     }
     if (!has_build)
         doctor_note(d, CHECK_WARN, "build",
