@@ -36,10 +36,12 @@ void br_arena_dispose(br_arena *arena);
         if ((extra) > (vec).capacity - (vec).len)                                                                      \
             (vec).items = br_grow((vec).items, &(vec).capacity, (size_t)(vec).len + (extra), sizeof *(vec).items);     \
     } while (0)
+/* The value is taken first, since it may be read from the items. */
 #define BR_PUSH(vec, ...)                                                                                              \
     do {                                                                                                               \
+        __typeof__(*(vec).items) pushed_ = (__VA_ARGS__);                                                              \
         BR_RESERVE(vec, 1);                                                                                            \
-        (vec).items[(vec).len] = (__VA_ARGS__);                                                                        \
+        (vec).items[(vec).len] = pushed_;                                                                              \
         (vec).len++;                                                                                                   \
     } while (0)
 /* Walks a vector, or any struct with `items` and `len`, which must not grow meanwhile. */

@@ -126,3 +126,14 @@ UNIT_TEST(message_crosses_a_pipe_and_a_cut_one_does_not) {
     close(ends[0]);
     br_buf_dispose(&message);
 }
+
+UNIT_TEST(vector_takes_a_value_from_its_own_items) {
+    br_ids ids = {0};
+    BR_PUSH(ids, 7);
+    for (uint32_t i = 0; i < 100000; i++) {
+        const uint32_t *first = ids.items;
+        BR_PUSH(ids, *first);
+    }
+    CU_ASSERT_EQUAL(ids.items[ids.len - 1], 7);
+    free(ids.items);
+}
