@@ -63,9 +63,7 @@ static void credit_start_up_loads(folding *f) {
     BR_EACH(probe, *probes) ran_library |= *probe >= first_root;
     BR_EACH(probe, f->loaded_at_start_up) {
         if (ran_library) BR_PUSH(*probes, *probe);
-        fold_probe_node(f, *probe); /* for link_jars */
-        uint32_t jar = fold_jar_node(f, *probe - first_root);
-        idx_graph_link(f->graph, fold_node(f, IDX_DISCOVERY, BR_S("")), jar);
+        fold_link_to_rosters(f, *probe);
     }
 }
 

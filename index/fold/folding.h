@@ -118,6 +118,8 @@ uint32_t fold_value_node(folding *f, uint32_t field);
 void fold_link_slice(folding *f, uint32_t node, uint32_t initialiser, const idx_slice *slice);
 /* Makes `node` need what a probe stands for. */
 void fold_link_probe(folding *f, uint32_t node, uint32_t probe);
+/* A change to this jar then selects no test, but makes the framework list them all again. */
+void fold_link_to_rosters(folding *f, uint32_t jar_probe);
 uint32_t fold_test_method_node(folding *f, br_str class_name, br_str method);
 void fold_void(folding *f, uint32_t node);
 

@@ -247,6 +247,12 @@ void fold_link_probe(folding *f, uint32_t node, uint32_t probe) {
     fold_link_slice(f, node, probe, NULL);
 }
 
+void fold_link_to_rosters(folding *f, uint32_t jar_probe) {
+    fold_probe_node(f, jar_probe); /* so that the jars which refer to it need it */
+    uint32_t jar = fold_jar_node(f, jar_probe - idx_first_root_probe(idx_program_probes(f->program)));
+    need(f, fold_node(f, IDX_DISCOVERY, BR_S("")), jar);
+}
+
 uint32_t fold_test_method_node(folding *f, br_str class_name, br_str method) {
     if (!method.len || idx_class_find(f->program, class_name) == BR_NONE) return BR_NONE;
     f->text.len = 0;

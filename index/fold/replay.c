@@ -13,8 +13,9 @@ typedef struct {
     idx_probe_counts probes;
     br_ids activities; /* by the journal's node */
     BR_VEC(span) open;
-    br_ids ended;   /* the tests, in that order */
-    br_ids current; /* the activities that time is credited to now */
+    br_ids ended;    /* the tests, in that order */
+    br_ids current;  /* the activities that time is credited to now */
+    br_ids trailing; /* the jars that ran outside any span since the last one */
     bool in_context, is_sound, has_ended;
 } replay;
 
@@ -76,6 +77,8 @@ static void open_span(replay *r, const idx_event *event, uint32_t id) {
     fold_activity *activity = &r->f->activities.items[id];
     span *outer = find_span(r, event->detail);
     idx_kind kind = kind_of(r, id);
+    BR_EACH(jar, r->trailing) BR_PUSH(r->f->activities.items[FOLD_START_UP].probes, *jar);
+    r->trailing.len = 0;
     if (outer) outer->interruptions++;
     if (outer && is_scope(kind))
         BR_PUSH(r->f->activities.items[outer->activity].reads, (fold_read){activity->node, BR_NONE});
@@ -111,6 +114,8 @@ static void credit_start_up(replay *r, uint32_t probe, bool is_only_loaded) {
     bool is_jar = probe >= idx_first_root_probe(r->probes);
     if (is_jar && is_only_loaded)
         BR_PUSH(f->loaded_at_start_up, probe);
+    else if (is_jar && r->ended.len)
+        BR_PUSH(r->trailing, probe);
     else if (probe < r->probes.methods ? !idx_method_is_finalizer(&f->program->methods.items[probe]) : is_jar)
         BR_PUSH(f->activities.items[FOLD_START_UP].probes, probe);
 }
@@ -262,6 +267,10 @@ void fold_replay(folding *f, br_str journal, uint32_t number) {
         f->all_clean = false;
         BR_EACH(id, r.activities) f->activities.items[*id].unclean = true;
     }
+    /* What runs after the last test, as a server's threads do, can fail no test. It may fail the JVM, so that starts.
+     */
+    BR_EACH(jar, r.trailing) fold_link_to_rosters(f, *jar);
+    free(r.trailing.items);
     free(r.activities.items);
     free(r.open.items);
     free(r.current.items);
