@@ -66,7 +66,7 @@ def main() -> None:
         shutil.copytree(project / ".blastradius", Path(scratch, "shard"))
         for program, commands in ((brscan, brscan_commands(brscan, project)), (br, br_commands(Path(scratch)))):
             for command in commands:
-                words = " ".join(word for word in command if isinstance(word, str) and "." not in word)
+                words = " ".join(word for word in command if isinstance(word, str) and "#" not in word)
                 print(f"{program.name + ' ' + words:32} {milliseconds([program, *command], project):8.1f} ms")
 
 
