@@ -91,4 +91,4 @@ class Doctor(Case):
         compiled = project.run(str(JDK / "javac"), "-cp", CLASS_PATH, "-d", "classes", "TableTest.java")
         self.assertEqual((compiled.status, project.test("shop.TableTest").status), (0, 0))
         scopes = section(project.br("doctor"), "Scopes")
-        self.assertRegex(scopes, r"100%  the static initialiser of shop\.TableTest\$Table, with 3 methods")
+        self.assertRegex(scopes, r"100%  the initial value of shop\.TableTest\$Table\.RATE, with 3 methods")

@@ -35,7 +35,7 @@ class Usage(Case):
 
     def test_help_and_man_pages_name_every_option(self) -> None:
         project = Project()
-        settings = re.findall(r'(?m)^    \{"([a-z-]+)", [A-Z]+, ', (ROOT / "cli/br/settings.c").read_text())
+        settings = re.findall(r'(?m)^    \{"([a-z-]+)", [a-z_]+, ', (ROOT / "cli/br/settings.c").read_text())
         self.assertIn("explain", settings)
         br_help = "".join(project.br("help", topic).out for topic in ("", *COMMANDS))
         self.assertLessEqual({f"--{name}" for name in settings}, options_in(br_help))
