@@ -90,7 +90,7 @@ def main() -> None:
         ran, out_of = counts_of_br(options.br.resolve(), lanes) if number else (0, 0)
         selected, total = selected + ran, total + out_of
     for lane in lanes:
-        print(f"{lane.label:12} {lane.seconds:8.1f} s {lane.executions:8} executions, {lane.broken_builds} builds failed")
+        print(f"{lane.label:12} {lane.seconds:8.1f} s {lane.executions:8} executions, {lane.broken_builds} failed")
     if total:
         print(f"br selected {selected} of {total} executions: {selected / total:.1%}")
 
