@@ -71,11 +71,12 @@ static void note_stale(survey *s, const char *path) {
     br_buf_dispose(&name);
 }
 
-/* A folder that changed may have lost a source whose classes are still there. */
-static void survey_folder(survey *s, const char *path, br_str package) {
+/* A folder that changed may have lost a source whose classes are still there. One built since then is generated. */
+static void survey_folder(survey *s, const char *path, br_str package, struct timespec changed) {
     BR_EACH(cls, s->task->world.program.classes) {
         if (!br_str_eq(br_str_before_last(cls->file.name, '/'), package) ||
-            !br_str_ends(source_name(&cls->file), ".java") || find_source(s->task, &cls->file))
+            !br_str_ends(source_name(&cls->file), ".java") || find_source(s->task, &cls->file) ||
+            is_built_since(s->task, cls->resource, changed))
             continue;
         BR_PUSH(s->task->question.uncompiled, cls->file.name);
         note_stale(s, path);
@@ -88,7 +89,7 @@ static walk_step survey_path(const char *path, const struct stat *status, void *
     br_str name = br_str_from(br_str_of(path), s->prefix), file = br_str_after_last(name, '/');
     if (!br_time_is_later(status->st_mtim, s->since) || br_str_starts(file, ".")) return WALK_ON;
     if (S_ISDIR(status->st_mode)) {
-        survey_folder(s, path, name);
+        survey_folder(s, path, name, status->st_mtim);
         return WALK_ON;
     }
     bool has_output = false, is_stale = false;

@@ -8,6 +8,9 @@ from harness import Case, Project
 DEMO = Path(__file__).parents[2] / "testdata" / "demo"
 MAVEN = ("mvn", "-B", "-q", "test")
 QUICK = {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+FURTHER_ROOT = b"""<executions><execution><id>further</id><goals><goal>compile</goal></goals><configuration>
+<compileSourceRoots><root>src/main/further</root></compileSourceRoots>
+<useIncrementalCompilation>false</useIncrementalCompilation></configuration></execution></executions>"""
 
 
 def take_reports(project: Project) -> set[str]:
@@ -45,3 +48,21 @@ class Maven(Case):
         (pattern,) = project.selected("--format", "surefire")
         self.assertEqual(project.run(*MAVEN, f"-Dtest={pattern}", env=QUICK).status, 0)
         self.assertEqual(take_reports(project), selected)
+
+    def test_sources_that_only_the_compiler_knows(self) -> None:
+        project = Project(DEMO)
+        project.replace("pom.xml", b"<version>3.13.0</version>", b"<version>3.13.0</version>" + FURTHER_ROOT)
+        further = project.write("src/main/further/shop/Coupon.java", "package shop; class Coupon {}")
+        self.assertEqual(project.br(*MAVEN, env=QUICK).status, 0)
+        package = project.root / "src/main/java/shop"
+
+        package.touch()  # as an editor does that saves by renaming
+        self.assert_ran(project.br("test"), set())
+        further.touch()
+        self.assert_refused(project.br("test"), "further/shop/Coupon.java is newer")
+
+        further.unlink()
+        package.touch()
+        self.assert_refused(project.br("test"), "src/main/java/shop is newer")
+        (project.root / "target/classes/shop/Coupon.class").touch()  # as a generator does
+        self.assert_ran(project.br("test"), set())

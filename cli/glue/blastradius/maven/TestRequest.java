@@ -18,10 +18,13 @@ import org.apache.maven.artifact.versioning.ComparableVersion;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.model.Dependency;
+import org.apache.maven.model.Plugin;
+import org.apache.maven.model.PluginExecution;
 import org.apache.maven.model.Resource;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.project.MavenProject;
 import org.apache.maven.toolchain.Toolchain;
+import org.codehaus.plexus.util.xml.Xpp3Dom;
 
 /** Describes a configured Surefire or Failsafe mojo to {@code br}. */
 final class TestRequest {
@@ -104,13 +107,13 @@ final class TestRequest {
 
     private void addSources() {
         addBuilt(project.getArtifact());
-        addRoots(project.getCompileSourceRoots(), project.getResources());
+        addMainRoots(project);
         addRoots(project.getTestCompileSourceRoots(), project.getTestResources());
         for (Artifact dependency : project.getArtifacts()) {
             MavenProject sibling = builderOf(dependency);
             if (sibling == null) continue;
             addBuilt(dependency);
-            addRoots(sibling.getCompileSourceRoots(), sibling.getResources());
+            addMainRoots(sibling);
             if (dependency.hasClassifier()) addRoots(sibling.getTestCompileSourceRoots(), sibling.getTestResources());
         }
         for (MavenProject model = project; model != null; model = model.getParent()) {
@@ -131,6 +134,22 @@ final class TestRequest {
         File file = artifact.getFile();
         if (file != null && file.isFile() && request.values("classpath").contains(file.getAbsolutePath())) {
             request.add("built", file.getAbsolutePath());
+        }
+    }
+
+    /** A multi-release build tells only the compiler of its further roots. */
+    private void addMainRoots(MavenProject module) {
+        addRoots(module.getCompileSourceRoots(), module.getResources());
+        Plugin compiler = module.getPlugin("org.apache.maven.plugins:maven-compiler-plugin");
+        if (compiler == null) return;
+        for (PluginExecution compilation : compiler.getExecutions()) {
+            Xpp3Dom configuration = (Xpp3Dom) compilation.getConfiguration();
+            Xpp3Dom roots = configuration == null ? null : configuration.getChild("compileSourceRoots");
+            if (roots == null) continue;
+            for (Xpp3Dom root : roots.getChildren()) {
+                String folder = root.getValue();
+                if (folder != null) request.add("sources", module.getBasedir().toPath().resolve(folder));
+            }
         }
     }
 
