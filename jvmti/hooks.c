@@ -9,8 +9,8 @@
 
 enum { MOST_HOOKS = 256 };
 
-static const ag_hook *const TABLES[] = {AG_FILE_HOOKS,   AG_INPUT_HOOKS,  AG_OUTSIDE_HOOKS, AG_PLATFORM_HOOKS,
-                                        AG_JUNIT4_HOOKS, AG_TESTNG_HOOKS, AG_SPRING_HOOKS};
+static const ag_hook *const TABLES[] = {AG_FILE_HOOKS,     AG_INPUT_HOOKS,  AG_OUTSIDE_HOOKS, AG_VIRTUAL_THREAD_HOOKS,
+                                        AG_PLATFORM_HOOKS, AG_JUNIT4_HOOKS, AG_TESTNG_HOOKS,  AG_SPRING_HOOKS};
 
 /* Written once, before the load hook is on. */
 static const ag_hook *rows[MOST_HOOKS];

@@ -33,7 +33,7 @@ struct ag_hook {
 };
 
 /* Each table ends in a zeroed row, and keeps a class's rows together. */
-extern const ag_hook AG_FILE_HOOKS[], AG_INPUT_HOOKS[], AG_OUTSIDE_HOOKS[];
+extern const ag_hook AG_FILE_HOOKS[], AG_INPUT_HOOKS[], AG_OUTSIDE_HOOKS[], AG_VIRTUAL_THREAD_HOOKS[];
 extern const ag_hook AG_PLATFORM_HOOKS[], AG_JUNIT4_HOOKS[], AG_TESTNG_HOOKS[], AG_SPRING_HOOKS[];
 
 typedef struct {

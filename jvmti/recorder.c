@@ -6,6 +6,7 @@
 #include "jvmti/probes.h"
 #include "jvmti/table.h"
 #include "jvmti/threads.h"
+#include "jvmti/virtual_threads.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -152,7 +153,10 @@ static void open_span(JNIEnv *env, uint32_t node, uint64_t token, bool is_announ
                                    .other = opened.id,
                                    .detail = interrupted_by(node),
                                    .time = br_now_micros()});
-        if (!is_scope(nodes()[node].role)) ag_thread_runs_tests();
+        if (!is_scope(nodes()[node].role)) {
+            ag_thread_runs_tests();
+            ag_virtual_threads_age();
+        }
     }
     br_buf_put(&span_bytes, &opened, sizeof opened);
     if (span_bytes.failed) ag_trouble("the agent ran out of memory");
@@ -175,7 +179,12 @@ static uint32_t close_span(JNIEnv *env, uint64_t token, bool is_announced) {
     uint32_t node = closed ? closed->node : BR_NONE;
     if (node != BR_NONE) {
         drain(env);
-        if (nodes()[node].role == IDX_TEST) ag_threads_journal(env);
+        /* No test may follow the tear-down of an outermost container. */
+        if (nodes()[node].role == IDX_TEST ||
+            (nodes()[node].role == IDX_CONTAINER && nodes()[node].parent == BR_NONE)) {
+            ag_threads_journal(env);
+            ag_virtual_threads_journal();
+        }
         ag_journal_add((idx_event){.type = IDX_CLOSE, .other = closed->id, .time = br_now_micros()});
     }
     if (closed) {

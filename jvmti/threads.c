@@ -1,6 +1,7 @@
 #include "jvmti/threads.h"
 
 #include "jvmti/frames.h"
+#include "jvmti/java.h"
 #include "jvmti/recorder.h"
 
 #include <pthread.h>
@@ -8,16 +9,17 @@
 #include <time.h>
 #include <utlist.h>
 
-enum { MOST_FRAMES = 32, MOST_TESTS_UNSEEN = 16 };
+enum { MOST_TESTS_UNSEEN = 16 };
 
 typedef struct watched {
     jthread thread;
+    jobjectArray carried; /* holds the virtual thread that it runs now. NULL unless it is a carrier */
     clockid_t clock;
     struct timespec cpu_time;
     uint32_t idle_looks, tests_unseen;
     bool runs_tests;
     size_t frame_count;
-    uint32_t frames[MOST_FRAMES];
+    uint32_t frames[AG_MOST_LINGERING];
     struct watched *prev, *next;
 } watched;
 
@@ -49,6 +51,7 @@ void JNICALL ag_on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread) {
     DL_DELETE(threads, self);
     ag_unlock();
     if (self->thread) (*env)->DeleteGlobalRef(env, self->thread);
+    if (self->carried) (*env)->DeleteGlobalRef(env, self->carried);
     free(self);
     self = NULL;
 }
@@ -57,6 +60,25 @@ void ag_thread_runs_tests(void) {
     if (!self) return;
     self->runs_tests = true;
     self->frame_count = 0;
+}
+
+void ag_thread_carries(JNIEnv *env, jthread virtual_thread) {
+    if (!self) return;
+    if (!self->carried) {
+        jclass type = ag_find_class(env, "java/lang/Thread");
+        jobjectArray holder = type ? (*env)->NewObjectArray(env, 1, type, NULL) : NULL;
+        ag_forget_exception(env);
+        ag_lock();
+        self->carried = (*env)->NewGlobalRef(env, holder);
+        ag_unlock();
+    }
+    if (self->carried) (*env)->SetObjectArrayElement(env, self->carried, 0, virtual_thread);
+}
+
+static void read_frames(watched *entry, JNIEnv *env) {
+    jthread thread = entry->carried ? (*env)->GetObjectArrayElement(env, entry->carried, 0) : entry->thread;
+    entry->frame_count = thread ? ag_project_frames(entry->frames, AG_MOST_LINGERING, env, thread) : 0;
+    if (entry->carried) (*env)->DeleteLocalRef(env, thread);
 }
 
 static bool has_run(watched *entry) {
@@ -78,7 +100,7 @@ void ag_threads_journal(JNIEnv *env) {
         }
         if (has_run(entry)) {
             journal_frames(entry);
-            entry->frame_count = ag_project_frames(entry->frames, MOST_FRAMES, env, entry->thread);
+            read_frames(entry, env);
             journal_frames(entry);
             entry->idle_looks = 0;
         } else if (entry->idle_looks < MOST_TESTS_UNSEEN) {

@@ -13,9 +13,10 @@ typedef struct {
     idx_probe_counts probes;
     br_ids activities; /* by the journal's node */
     BR_VEC(span) open;
-    br_ids ended;    /* the tests, in that order */
-    br_ids current;  /* the activities that time is credited to now */
-    br_ids trailing; /* the jars that ran outside any span since the last one */
+    br_ids ended;              /* the tests, in that order */
+    BR_VEC(fold_pair) set_ups; /* those that ran project code: how many tests had ended, and the activity */
+    br_ids current;            /* the activities that time is credited to now */
+    br_ids trailing;           /* the jars that ran outside any span since the last one */
     bool in_context, is_sound, has_ended;
 } replay;
 
@@ -120,12 +121,26 @@ static void credit_start_up(replay *r, uint32_t probe, bool is_only_loaded) {
         BR_PUSH(f->activities.items[FOLD_START_UP].probes, probe);
 }
 
+static void note_set_up(replay *r, uint32_t activity, br_str gaps) {
+    idx_kind kind = kind_of(r, activity);
+    /* Between classes, only stray threads run project code. */
+    bool is_of_class = kind == IDX_SET_UP && r->f->activities.items[activity].class_name.len;
+    br_cursor in = br_cursor_on(gaps);
+    /* Methods have the lowest probes. */
+    br_varint_below(&in, r->probes.methods);
+    if (in.failed || !(is_of_class || kind == IDX_SPRING_CONTEXT)) return;
+    const fold_pair *last = r->set_ups.len ? &r->set_ups.items[r->set_ups.len - 1] : NULL;
+    if (!last || last->from != r->ended.len || last->to != activity)
+        BR_PUSH(r->set_ups, (fold_pair){r->ended.len, activity});
+}
+
 static bool credit_hits(replay *r, br_str gaps, bool are_loads) {
     uint32_t total = idx_probe_total(r->probes);
     BR_EACH(id, r->current) {
         fold_activity *activity = &r->f->activities.items[*id];
         br_cursor in = br_cursor_on(gaps);
         BR_RESERVE(activity->probes, gaps.len);
+        if (!are_loads && *id != FOLD_START_UP) note_set_up(r, *id, gaps);
         for (uint32_t next = 0; in.left;) {
             uint32_t probe = next + br_varint_below(&in, total - next);
             if (in.failed) return false;
@@ -151,16 +166,24 @@ static bool is_root(const replay *r, uint32_t probe) {
     return probe >= idx_first_root_probe(r->probes) && probe < idx_probe_total(r->probes);
 }
 
-static void linger(replay *r, uint32_t test, uint32_t method) {
+static void linger(replay *r, uint32_t activity, uint32_t method) {
     if (!is_method(r, method)) return;
-    BR_PUSH(r->f->activities.items[test].probes, method);
-    BR_PUSH(r->f->lingering, (fold_pair){test, method});
+    BR_PUSH(r->f->activities.items[activity].probes, method);
+    BR_PUSH(r->f->lingering, (fold_pair){activity, method});
+}
+
+/* Threads are looked at when a test ends, so what they did may have been for the set-up or tear-down before it. */
+static void credit_lingering(replay *r, const idx_event *event) {
+    uint32_t first = event->other < r->ended.len ? r->ended.len - event->other : 0;
+    for (uint32_t place = first; place < r->ended.len; place++) linger(r, r->ended.items[place], event->node);
+    for (uint32_t i = r->set_ups.len; i-- && r->set_ups.items[i].from >= first;)
+        linger(r, r->set_ups.items[i].to, event->node);
+    BR_EACH(id, r->current)
+        if (kind_of(r, *id) == IDX_RECORD) linger(r, *id, event->node);
 }
 
 static void credit(replay *r, const idx_event *event) {
     folding *f = r->f;
-    for (uint32_t back = 1; event->type == IDX_LINGERS && back <= event->other && back <= r->ended.len; back++)
-        linger(r, r->ended.items[r->ended.len - back], event->node);
     BR_EACH(id, r->current) {
         fold_activity *activity = &f->activities.items[*id];
         if (event->type == IDX_INPUT) {
@@ -170,8 +193,6 @@ static void credit(replay *r, const idx_event *event) {
                                  is_root(r, event->other) ? event->other : BR_NONE, event->name, r->in_context});
         } else if (event->type == IDX_RECEIVES && event->node < r->activities.len) {
             br_ids_add_new(&activity->scopes, r->activities.items[event->node]);
-        } else if (event->type == IDX_LINGERS && kind_of(r, *id) == IDX_RECORD) {
-            linger(r, *id, event->node);
         }
     }
 }
@@ -228,8 +249,8 @@ static bool play(replay *r, const idx_event *event) {
         if (activity) note_result(r, event, activity);
         return activity != NULL;
     case IDX_INPUT:
-    case IDX_RECEIVES:
-    case IDX_LINGERS: credit(r, event); return true;
+    case IDX_RECEIVES: credit(r, event); return true;
+    case IDX_LINGERS: credit_lingering(r, event); return true;
     case IDX_EDGE:
         if (is_method(r, event->node) && is_method(r, event->other))
             BR_PUSH(f->woven_calls, (fold_pair){event->node, event->other});
@@ -275,4 +296,5 @@ void fold_replay(folding *f, br_str journal, uint32_t number) {
     free(r.open.items);
     free(r.current.items);
     free(r.ended.items);
+    free(r.set_ups.items);
 }
