@@ -64,8 +64,10 @@ class Commands(Case):
         self.assertEqual(len(methods), len(set(methods)))
         from_cart = {to for source, to in self.rows("edges", "--level", "class", "shop") if source == "shop.Cart"}
         self.assertEqual(from_cart, {"java.lang.Object", "java.lang.Runnable", "shop.Price", "shop.Journal"})
+        # For Java 25, javac has an inner class check its outer instance with java.util.Objects.
+        null_check = [("shop", "java.util")] * any("requireNonNull" in target for _, target in methods)
         self.assertCountEqual(
-            self.rows("edges", "--level", "package", "shop"), [("shop", "java.lang"), ("shop", "store")]
+            self.rows("edges", "--level", "package", "shop"), [("shop", "java.lang"), ("shop", "store"), *null_check]
         )
         self.assertCountEqual(
             self.rows("edges", "--level", "jar", "shop", "store"),

@@ -51,7 +51,7 @@ class Maven(Case):
 
     def test_sources_that_only_the_compiler_knows(self) -> None:
         project = Project(DEMO)
-        project.replace("pom.xml", b"<version>3.13.0</version>", b"<version>3.13.0</version>" + FURTHER_ROOT)
+        project.replace("pom.xml", b"<version>3.16.0</version>", b"<version>3.13.0</version>" + FURTHER_ROOT)
         further = project.write("src/main/further/shop/Coupon.java", "package shop; class Coupon {}")
         self.assertEqual(project.br(*MAVEN, env=QUICK).status, 0)
         package = project.root / "src/main/java/shop"

@@ -6,19 +6,19 @@ from pathlib import Path
 
 from case_file import CaseError, Step
 
-JUPITER = "org.junit.jupiter:junit-jupiter:5.14.4"
+JUPITER = "org.junit.jupiter:junit-jupiter:6.1.3"
 POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>cases</groupId><artifactId>case</artifactId><version>1</version>
   <properties>
-    <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
   <dependencies>{deps}</dependencies>
   <build><plugins>
-    <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
-    <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.13.0</version></plugin>
-    <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.5.6</version>
+    <plugin><artifactId>maven-resources-plugin</artifactId><version>3.5.0</version></plugin>
+    <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.16.0</version></plugin>
+    <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.7.0</version>
       <configuration><runOrder>alphabetical</runOrder>{surefire}</configuration></plugin>
     {plugins}
   </plugins></build>

@@ -11,8 +11,7 @@ from case_file import CaseError, Step
 
 TOOLBOX = Path(__file__).resolve().parents[1] / "tools/toolbox"
 TOOLBOX_LACKS_MICROMAMBA = 3
-DEFAULT_GRADLE = "8"
-DEFAULT_RELEASE = 17
+DEFAULT_GRADLE = "9"
 
 
 class ToolUnavailableError(CaseError):
@@ -36,6 +35,13 @@ def jdk_variable(name: str) -> str:
     return f"JAVA_{name.removeprefix('jdk-')}_HOME"
 
 
+@functools.cache
+def machine_jdk() -> str:
+    javac = f"{os.environ['JAVA_HOME']}/bin/javac" if os.environ.get("JAVA_HOME") else "javac"
+    answer = subprocess.check_output([javac, "-version"], stderr=subprocess.STDOUT, text=True)
+    return re.findall(r"javac (?:1\.)?(\d+)", answer)[0]
+
+
 @dataclass(frozen=True)
 class Versions:
     """An empty field keeps what the case or the machine has."""
@@ -56,16 +62,19 @@ class Versions:
     def __str__(self) -> str:
         return " ".join(f"{name}={version}" for name, version in vars(self).items() if version)
 
-    def rewrite(self, text: str) -> str:
+    def rewrite(self, text: str, oldest_jdk: int) -> str:
         """Puts these versions into the text of a case or a POM."""
         if self.surefire:
             plugin = r"(maven-(?:surefire|failsafe)-plugin</artifactId><version>)[^<]+"
             text = re.sub(plugin, rf"\g<1>{self.surefire}", text)
         if self.jupiter:
-            text = re.sub(r"(junit-jupiter(?::|</artifactId><version>))5[\d.]+", rf"\g<1>{self.jupiter}", text)
-        if self.jdk and int(self.jdk) < DEFAULT_RELEASE:
-            text = text.replace(f"<maven.compiler.release>{DEFAULT_RELEASE}<", f"<maven.compiler.release>{self.jdk}<")
-        return text
+            text = re.sub(r"(junit-jupiter(?::|</artifactId><version>))[\d.]+", rf"\g<1>{self.jupiter}", text)
+        return re.sub(r"(?<=<maven.compiler.release>)\d+", lambda old: str(min(int(old[0]), oldest_jdk)), text)
+
+    def oldest_jdk(self, case: str) -> int:
+        """Of those that the case builds or tests with, so that all can load its classes."""
+        named = re.findall(r"\d+", " ".join(re.findall(r"^(?:jdk|needs):(.*)", case, re.MULTILINE)))
+        return min(map(int, [self.jdk or machine_jdk(), *named]))
 
     def environment(self, step: Step) -> dict[str, str]:
         env = {k: v for k, v in os.environ.items() if k != "CI" and not k.startswith("BR_")}

@@ -13,7 +13,7 @@ TOOLBOX_LACKS_MICROMAMBA = 3
 GRADLE_BUILD = """plugins { id 'java' }
 repositories { mavenCentral() }
 dependencies {
-    testImplementation 'org.junit.jupiter:junit-jupiter:5.14.4'
+    testImplementation 'org.junit.jupiter:junit-jupiter:6.1.3'
     testRuntimeOnly 'org.junit.platform:junit-platform-launcher'
 }
 test { useJUnitPlatform() }

@@ -94,7 +94,7 @@ class Packages(Case):
 
     def test_slow_each_installation_records_and_selects(self) -> None:
         for prefix, project, build in (
-            (tarball(), gradle_demo(), tool("gradle-8", "gradle")),
+            (tarball(), gradle_demo(), tool("gradle-9", "gradle")),
             (unpacked_deb(), Project(DEMO), "mvn"),
             (installed(), Project(DEMO), "mvn"),
         ):

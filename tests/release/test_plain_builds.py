@@ -1,5 +1,8 @@
 """After `br init`, real builds select where br is on the PATH, and run everything where it is not."""
 
+import os
+from unittest import mock
+
 from builds import EVERY_CLASS, POSTAGE_USERS, edit_postage, gradle_demo, take_classes, tool, with_br
 from harness import BR, BUILD, Case, Project
 from test_maven import DEMO
@@ -50,7 +53,9 @@ class PlainBuild(Case):
         self.check_selection(Project(DEMO), [tool("maven-4", "mvn"), "-B", "test"])
 
     def test_slow_gradle_7(self) -> None:
-        self.check_selection(gradle_demo(), [tool("gradle-7", "gradle"), "test"])
+        old_jdk = tool("jdk-17", "java").removesuffix("/bin/java")
+        with mock.patch.dict(os.environ, JAVA_HOME=old_jdk):
+            self.check_selection(gradle_demo(), [tool("gradle-7", "gradle"), "test"])
 
     def test_slow_gradle_9_with_daemon_and_configuration_cache(self) -> None:
         project = gradle_demo("settings.gradle.kts")

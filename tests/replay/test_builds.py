@@ -32,7 +32,7 @@ class Builds(Case):
         history.commit("Base")
         history.replace(f"lib/{PRICE_SOURCE}", b"net + net / 5", b"net * 6 / 5")
         history.commit("Harmless")
-        home = subprocess.check_output([TOOLBOX, "home", "gradle-8"], text=True).strip()
+        home = subprocess.check_output([TOOLBOX, "home", "gradle-9"], text=True).strip()
         build = (f"{home}/bin/gradle", "--no-daemon", "test")
         done, result = history.replay("--mutant", "shop.Price.gross(I)I@6:return", "HEAD~1", build=build)
         counts = [result[key] for key in ("pairs", "selected", "killers", "killers_selected")]

@@ -7,8 +7,8 @@ from harness import Done
 from servers import BUCKET, KEY, SECRET, minio
 
 POM = (Path(__file__).parents[2] / "testdata" / "demo" / "pom.xml").read_text()
-JUPITER = ("org.junit.jupiter", "junit-jupiter", "5.14.4", "org.junit.jupiter.api.Test")
-TESTNG = ("org.testng", "testng", "7.12.0", "org.testng.annotations.Test")
+JUPITER = ("org.junit.jupiter", "junit-jupiter", "6.1.3", "org.junit.jupiter.api.Test")
+TESTNG = ("org.testng", "testng", "7.13.0", "org.testng.annotations.Test")
 QUICK = {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
 
 SUITE_SET_UP = """package fleet;
@@ -30,7 +30,7 @@ class OuterTest {
 
 
 def maven_project(framework: tuple[str, ...], **more_tests: str) -> Checkout:
-    project, pom = Checkout(), POM.replace("release>8<", "release>17<")
+    project, pom = Checkout(), POM
     for old, new in zip(JUPITER[:3], framework, strict=False):
         pom = pom.replace(f">{old}<", f">{new}<")
     project.write("pom.xml", pom)

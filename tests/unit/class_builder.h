@@ -22,11 +22,12 @@ static inline br_buf sample_class(void) {
     return bytes;
 }
 
+/* The last of that name. */
 static inline const cf_member *method_named(const cf_class *cls, const char *name) {
-    size_t number = 0;
-    while (number < cls->method_count && !br_str_is(cls->methods[number].name, name)) number++;
-    CU_ASSERT_FATAL(number < cls->method_count);
-    return &cls->methods[number];
+    size_t count = cls->method_count;
+    while (count && !br_str_is(cls->methods[count - 1].name, name)) count--;
+    CU_ASSERT_FATAL(count > 0);
+    return &cls->methods[count - 1];
 }
 
 /* A block of exactly this size, so that a sanitizer sees any read past its end. Free its `ptr`. */

@@ -80,7 +80,7 @@ UNIT_TEST(stable_names_survive_renumbering_and_stay_distinct) {
     CU_ASSERT(!br_str_eq(anonymous, cf_stable_class(&after->naming, BR_S("Sample$1"))));
     CU_ASSERT(br_str_is(cf_stable_class(&before->naming, BR_S("Sample$Visible")), "Sample$Visible"));
     CU_ASSERT(br_str_eq(lambda_name(before, "lambda$sameLambda$0"), lambda_name(after, "lambda$sameLambda$1")));
-    CU_ASSERT(!br_str_eq(lambda_name(after, "lambda$added$0"), lambda_name(after, "lambda$sameLambda$1")));
+    CU_ASSERT(!br_str_eq(lambda_name(after, "lambda$sameLambda$0"), lambda_name(after, "lambda$sameLambda$1")));
 
     br_buf found = {0}, expected = {0};
     cf_stable_descriptor(&found, &after->naming, BR_S("(I[LSample$2;)LSample;"));

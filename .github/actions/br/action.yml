@@ -20,7 +20,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/step" find'
 
     - if: steps.find.outputs.build
-      uses: actions/cache@v4
+      uses: actions/cache@v6
       with:
         path: ${{ runner.temp }}/br
         key: br-program-${{ steps.find.outputs.build }}
@@ -31,7 +31,7 @@ runs:
 
     # The base commit's indexes if there are any, else the newest.
     - id: restore
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: .blastradius/index
         key: br-index-${{ inputs.key }}@${{ github.sha }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -50,7 +50,7 @@ runs:
         !cancelled() && steps.restore.outcome == 'success' &&
         contains(fromJSON('["push", "schedule", "workflow_dispatch"]'), github.event_name) &&
         github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: .blastradius/index
         key: ${{ steps.restore.outputs.cache-primary-key }}

@@ -18,9 +18,14 @@ public class Sample {
     static List<String> names;
     Object kept;
 
-    // It renumbers the constants, lines, lambdas and anonymous classes that follow.
+    // It renumbers the constants, lines and anonymous classes that follow.
     Object[] added() {
-        return new Object[] {"added", (IntSupplier) () -> 2, new Object() {}};
+        return new Object[] {"added", new Object() {}};
+    }
+
+    // An overload, since javac 25 numbers the lambdas of each method name apart.
+    IntSupplier sameLambda(int unused) {
+        return () -> 2;
     }
 
     String same() {
