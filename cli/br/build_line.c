@@ -19,9 +19,10 @@ static br_str value_in_text(br_str text, bool is_file) {
                              (at = memmem(line.ptr, line.len, MAVEN_EXTENSIONS, strlen(MAVEN_EXTENSIONS)));) {
             br_str before = br_str_head(line, (size_t)(at - line.ptr));
             line = br_str_from(line, before.len + strlen(MAVEN_EXTENSIONS));
-            bool opens_quote = br_str_starts(line, "\"");
-            if (opens_quote || br_str_ends(before, "\"-D"))
-                value = br_str_before(br_str_from(line, opens_quote), '"');
+            char quote = br_str_starts(line, "'") || br_str_ends(before, "'-D") ? '\'' : '"';
+            bool opens_quote = br_str_starts_any(line, BR_ANY("\"", "'"));
+            if (opens_quote || br_str_ends(before, "\"-D") || br_str_ends(before, "'-D"))
+                value = br_str_before(br_str_from(line, opens_quote), quote);
             else
                 value = is_file && br_str_is(before, "-D") && !br_str_has(line, " -") ? line : br_str_before(line, ' ');
         }
