@@ -180,3 +180,17 @@ int task_load(br_task *task, br_error *err) {
     if (!task->names_tests) list_candidates(task);
     return 0;
 }
+
+bool task_mentions(const br_task *task, const char *text) {
+    BR_EACH(cls, task->world.program.classes)
+        if (br_str_has(cls->file.bytes, text)) return true;
+    return false;
+}
+
+bool task_uses_testng(const br_task *task) {
+    const idx_program *program = &task->world.program;
+    if (idx_library_of(program, BR_S(TESTNG_ANNOTATIONS "Test")) == BR_NONE) return false;
+    BR_EACH(candidate, task->question.candidates)
+        if (idx_class_find(program, *candidate) == BR_NONE) return true;
+    return task_mentions(task, TESTNG_ANNOTATIONS);
+}

@@ -5,6 +5,8 @@
 #include "cli/br/settings.h"
 #include "index/select/select.h"
 
+#define TESTNG_ANNOTATIONS "org/testng/annotations/"
+
 typedef enum { MODE_TRACK, MODE_SELECT, MODE_FALLBACK } task_mode;
 
 /* How a shard leaves classes to the others; see team/shard.h. */
@@ -53,6 +55,9 @@ void task_dispose(br_task *task);
 const char *task_mode_name(task_mode mode);
 /* The path of one of the spec's names. */
 const char *task_path(br_task *task, br_str name);
+/* Whether any class of the project holds this text. */
+bool task_mentions(const br_task *task, const char *text);
+bool task_uses_testng(const br_task *task);
 
 /* task_select.c. Finds an index and selects, setting the mode and its reason. */
 void task_select(br_task *task);

@@ -2,6 +2,7 @@
  * Frameworks run some of a test class's code before any test starts: parameter factories, TestNG's constructors, a
  * spec's body. What a class's own methods reach there counts for that class; the rest counts for all.
  */
+#include "classfile/annotations.h"
 #include "classfile/frameworks.h"
 #include "index/fold/batch.h"
 
@@ -12,21 +13,22 @@ typedef struct {
     br_ids timeline;
 } splitter;
 
-/* Inside a suite, a class's other methods may be the suite's own set-up. */
-static void walk_class(splitter *s, uint32_t cls) {
-    const idx_program *program = s->walker.f->program;
-    BR_EACH(ancestor, program->classes.items[cls].lineage)
-        BR_EACH(method, idx_methods_of(program, *ancestor))
-            if (s->source == FOLD_START_UP || (*ancestor == cls && br_str_is(method->member->name, "<init>")))
-                fold_walk(&s->walker, idx_method_number(program, method), 1);
+static bool is_annotated(const idx_program *program, const idx_member *method, const char *annotation) {
+    return cf_annotated_with(idx_file_of(program, method), method->member->attributes, BR_ANY(annotation));
 }
 
-/* Gives the activity for what `cls` ran in the source, or BR_NONE if it ran nothing. */
-static uint32_t split_off(splitter *s, uint32_t cls) {
+static bool has_factory(const idx_program *program, uint32_t cls) {
+    BR_EACH(ancestor, program->classes.items[cls].lineage)
+        BR_EACH(method, idx_methods_of(program, *ancestor))
+            if (is_annotated(program, method, "org/testng/annotations/Factory")) return true;
+    return false;
+}
+
+/* Gives the activity for what the walker has reached, or BR_NONE if that is nothing. */
+static uint32_t claim_reach(splitter *s, br_str name) {
     fold_walker *walker = &s->walker;
     folding *f = walker->f;
-    walk_class(s, cls);
-    uint32_t id = walker->reach.len ? fold_activity_for(f, fold_class_node(f, IDX_DISCOVERY, cls)) : BR_NONE;
+    uint32_t id = walker->reach.len ? fold_activity_for(f, fold_node(f, IDX_DISCOVERY, name)) : BR_NONE;
     if (id != BR_NONE) {
         fold_activity *discovery = &f->activities.items[id];
         if (!discovery->started) BR_PUSH(s->timeline, id);
@@ -40,6 +42,42 @@ static uint32_t split_off(splitter *s, uint32_t cls) {
     }
     fold_walker_forget(walker);
     return id;
+}
+
+/* TestNG's engine calls each data provider in a dry run, and again for the tests that it feeds. Says if it fed any. */
+static bool split_off_provider(splitter *s, uint32_t cls, const idx_member *method) {
+    folding *f = s->walker.f;
+    if (s->source != FOLD_START_UP || !is_annotated(f->program, method, "org/testng/annotations/DataProvider") ||
+        has_factory(f->program, cls))
+        return false;
+    uint32_t provider = idx_method_number(f->program, method), discovery = BR_NONE;
+    for (uint32_t id = 0, count = f->activities.len; id < count; id++) {
+        const fold_activity *test = &f->activities.items[id];
+        if (fold_node_of(f, test)->kind != IDX_RECORD || !br_ids_contain(&test->probes, provider)) continue;
+        if (discovery == BR_NONE) {
+            fold_walk(&s->walker, provider, 1);
+            discovery = claim_reach(s, idx_member_name(f->program, method));
+        }
+        if (discovery == BR_NONE) break;
+        br_ids_add_new(&f->activities.items[id].scopes, discovery);
+    }
+    return discovery != BR_NONE;
+}
+
+/* Gives the activity for what `cls` ran in the source, or BR_NONE if it ran nothing. */
+static uint32_t split_off(splitter *s, uint32_t cls) {
+    const idx_program *program = s->walker.f->program;
+    br_ids roots = {0};
+    BR_EACH(ancestor, program->classes.items[cls].lineage)
+        BR_EACH(method, idx_methods_of(program, *ancestor)) {
+            /* Inside a suite, a class's other methods may be the suite's own set-up. */
+            bool is_root =
+                s->source == FOLD_START_UP || (*ancestor == cls && br_str_is(method->member->name, "<init>"));
+            if (is_root && !split_off_provider(s, cls, method)) BR_PUSH(roots, idx_method_number(program, method));
+        }
+    BR_EACH(root, roots) fold_walk(&s->walker, *root, 1);
+    free(roots.items);
+    return claim_reach(s, program->classes.items[cls].name);
 }
 
 /* The probes of the jars that claimed methods refer to. Those methods need them, and so take them along. */

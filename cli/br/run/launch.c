@@ -36,7 +36,10 @@ bool launch_add_harness(br_buf *launch, br_strs journals) {
 
 void launch_add_neighbours(br_buf *launch, const br_task *task) {
     br_str known = br_buf_view(launch);
-    if (!br_str_is(br_message_get(known, "framework"), FRAMEWORK_TESTNG) || launch_isolates(known)) return;
+    /* Since 3.6, Surefire runs TestNG as an engine of the Platform. */
+    if (br_str_is(br_message_get(known, "framework"), FRAMEWORK_JUNIT4) || launch_isolates(known) ||
+        !task_uses_testng(task))
+        return;
     br_strs classes = {0};
     BR_EACH(candidate, task->question.candidates) BR_PUSH(classes, *candidate);
     launch_sort_classes(&classes, known);

@@ -42,9 +42,10 @@ void queue_update_candidates(br_task *task, br_str launch) {
 }
 
 /* One order for all is how the build runs them, and lets a framework keep what it shares among classes. */
-static br_buf *add_class(run_jobs *jobs, const run_pool *pool, br_str class_name, uint64_t micros, bool follows_last) {
-    const char *framework = br_message_get(pool->recipe.launch, "framework").ptr;
-    bool is_one_run = pool->isolation == SHARE_JVMS && (pool->forks == 1 || strcmp(framework, FRAMEWORK_TESTNG) == 0);
+static br_buf *add_class(run_jobs *jobs, const run_pool *pool, const char *framework, br_str class_name,
+                         uint64_t micros, bool follows_last) {
+    bool shares_set_up = br_message_get(pool->recipe.launch, "neighbour").len;
+    bool is_one_run = pool->isolation == SHARE_JVMS && (pool->forks == 1 || shares_set_up);
     run_job *job = jobs->len && (follows_last || is_one_run) ? &jobs->items[jobs->len - 1] : jobs_add(jobs);
     job->micros += micros;
     br_buf *order = job_order(job, framework, pool->isolation == SHARE_JVMS);
@@ -73,6 +74,15 @@ static void match_class(br_buf *fields, const idx_program *program, uint32_t cls
     br_buf_dispose(&id);
 }
 
+/* Unlike its engine, TestNG itself runs the set-up that a named test needs from other classes. */
+static const char *framework_for_named(const idx_program *program, br_str class_name, br_str launch) {
+    BR_EACH(ancestor, program->classes.items[idx_class_find(program, class_name)].lineage)
+        if (br_str_has(program->classes.items[*ancestor].file.bytes, TESTNG_ANNOTATIONS) &&
+            br_message_get(launch, "neighbour").len)
+            return FRAMEWORK_TESTNG;
+    return br_message_get(launch, "framework").ptr;
+}
+
 void queue_named(run_jobs *jobs, bool *matched, br_task *task, const run_pool *pool, br_strs globs) {
     br_strs *candidates = &task->question.candidates;
     launch_sort_classes(candidates, pool->recipe.launch);
@@ -87,7 +97,9 @@ void queue_named(run_jobs *jobs, bool *matched, br_task *task, const run_pool *p
             if (fields[i].len && !before) BR_PUSH(named, i);
         }
     BR_EACH(i, named) {
-        br_buf_str(add_class(jobs, pool, candidates->items[*i], JOB_LONG_MICROS, false), br_buf_view(&fields[*i]));
+        br_str name = candidates->items[*i];
+        const char *framework = framework_for_named(&task->world.program, name, pool->recipe.launch);
+        br_buf_str(add_class(jobs, pool, framework, name, JOB_LONG_MICROS, false), br_buf_view(&fields[*i]));
         br_buf_dispose(&fields[*i]);
     }
     free(fields);
@@ -202,8 +214,9 @@ void queue_offered(run_jobs *jobs, const br_session *session, const run_pool *po
     sum_up_jobs(entries, classes.len, pool->forks);
     memcpy(sorted, entries, classes.len * sizeof *sorted);
     qsort_r(sorted, classes.len, sizeof *sorted, sooner_first, entries);
+    const char *framework = br_message_get(pool->recipe.launch, "framework").ptr;
     for (uint32_t i = 0; i < classes.len; i++)
-        add_class(jobs, pool, classes.items[sorted[i].place],
+        add_class(jobs, pool, framework, classes.items[sorted[i].place],
                   sorted[i].place == sorted[i].leader ? sorted[i].micros : 0, sorted[i].place != sorted[i].leader);
     free(places);
     free(entries);

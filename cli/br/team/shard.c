@@ -36,20 +36,6 @@ static void add_class(splitter *s, br_str name) {
             s->units.items[*slot].tests += idx_method_is_test(program, method);
 }
 
-static bool mentions(const idx_program *program, const char *text) {
-    BR_EACH(cls, program->classes)
-        if (br_str_has(cls->file.bytes, text)) return true;
-    return false;
-}
-
-static bool uses_testng(const br_task *task) {
-    const idx_program *program = &task->world.program;
-    if (idx_library_of(program, BR_S("org/testng/annotations/Test")) == BR_NONE) return false;
-    BR_EACH(candidate, task->question.candidates)
-        if (idx_class_find(program, *candidate) == BR_NONE) return true;
-    return mentions(program, "org/testng/annotations/");
-}
-
 static void list_units(splitter *s) {
     const br_task *task = s->task;
     const idx_program *program = &task->world.program;
@@ -184,10 +170,10 @@ void shard_split(br_task *task) {
         split->note = "a task that must run in full cannot be split, so it runs in every shard";
         return;
     }
-    bool is_testng = uses_testng(task);
+    bool is_testng = task_uses_testng(task);
     split->first = (uint32_t)(br_hash(0, br_str_of(task->name)) % task->settings->shards);
     split->kind = task->knows_candidates && !is_testng ? SPLIT_IN_BUILD : SPLIT_IN_JVM;
-    if (is_testng && mentions(&task->world.program, "dependsOnGroups")) {
+    if (is_testng && task_mentions(task, "dependsOnGroups")) {
         split->note = "TestNG tests depend on groups, so one shard runs all of the task";
         split->kind = SPLIT_WHOLE;
     } else {
