@@ -109,6 +109,8 @@ class Maven(TeamCase):
 
     def test_testng_groups_keep_a_task_in_one_shard(self) -> None:
         project = maven_project(TESTNG)
+        # Later versions look at each class alone, and so fail such a build by themselves.
+        project.replace("pom.xml", b">3.7.0<", b">3.5.6<")
         project.replace(
             "src/test/java/fleet/C0Test.java", b"Test public void part", b'Test(groups="g") public void part'
         )
