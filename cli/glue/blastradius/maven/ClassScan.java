@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,8 @@ import java.util.TreeMap;
 final class ClassScan {
     /** Surefire applies this only while there is no other exclude. */
     private static final String DEFAULT_EXCLUDE = "**/*$*";
+    /** Where the scan caches its patterns, which would hide a later change to them. */
+    private static final String SCAN_PATTERNS = "includedExcludedTests";
 
     private final Reflected mojo;
     final Set<String> candidates;
@@ -26,9 +30,16 @@ final class ClassScan {
         this.candidates = scan();
     }
 
-    /** {@code test} overrides all excludes, and a TestNG suite file bypasses the scan. */
+    /** Whether the command line picks tests, and does not merely leave some out. */
+    boolean isNarrowed() throws ReflectiveOperationException {
+        String test = mojo.text("test");
+        return mojo.isTrue("runLastFailed")
+                || test != null && Arrays.stream(test.split(",")).anyMatch(pattern -> pattern.trim().matches("[^!].*"));
+    }
+
+    /** A TestNG suite file bypasses the scan. */
     boolean decidesWhatRuns() throws ReflectiveOperationException {
-        return mojo.text("test") == null && mojo.text("suiteXmlFiles") == null;
+        return !isNarrowed() && mojo.text("suiteXmlFiles") == null;
     }
 
     /** The patterns in the file that a parameter such as {@code excludesFile} names. */
@@ -44,21 +55,32 @@ final class ClassScan {
 
     /** Leaves out exactly these classes, or changes nothing and returns false. */
     boolean exclude(Collection<String> classes) throws ReflectiveOperationException, IOException {
-        Object original = mojo.get("excludes");
-        List<String> patterns = new ArrayList<>(mojo.texts("excludes"));
-        if (patterns.isEmpty() && patternsIn("excludesFile").isEmpty()) patterns.add(DEFAULT_EXCLUDE);
-        patterns.add(exactPattern(classes));
-
         Set<String> expected = new LinkedHashSet<>(candidates);
         classes.forEach(expected::remove);
+        String test = mojo.text("test"), pattern = exactPattern(classes);
+        // The parameter `test` overrides all excludes.
+        String field = test == null ? "excludes" : SCAN_PATTERNS;
+        Object original = mojo.get(field), narrower = test == null ? excludesWith(pattern) : scanPatterns(test, pattern);
         boolean exact = false;
-        mojo.set("excludes", patterns);
+        mojo.set(field, narrower);
         try {
             exact = scan().equals(expected);
         } finally {
-            if (!exact) mojo.set("excludes", original);
+            mojo.set(field, exact ? narrower : original);
         }
         return exact;
+    }
+
+    private List<String> excludesWith(String pattern) throws ReflectiveOperationException, IOException {
+        List<String> patterns = new ArrayList<>(mojo.texts("excludes"));
+        if (patterns.isEmpty() && patternsIn("excludesFile").isEmpty()) patterns.add(DEFAULT_EXCLUDE);
+        patterns.add(pattern);
+        return patterns;
+    }
+
+    private Object scanPatterns(String included, String excluded) throws ReflectiveOperationException {
+        return mojo.call("getSpecificTests").getClass().getConstructor(Collection.class, Collection.class)
+                .newInstance(Collections.singleton(included), Collections.singleton(excluded));
     }
 
     private Set<String> scan() throws ReflectiveOperationException {
@@ -72,8 +94,7 @@ final class ClassScan {
             if (classes.isEmpty() != (Boolean) result.call("isEmpty")) throw new NoSuchFieldException("classes");
             return classes;
         } finally {
-            // The scan caches its patterns, which would hide a later change to them.
-            mojo.setIfPresent("includedExcludedTests", null);
+            mojo.setIfPresent(SCAN_PATTERNS, null);
         }
     }
 

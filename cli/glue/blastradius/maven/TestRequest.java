@@ -217,10 +217,7 @@ final class TestRequest {
     private void addCandidates(ClassScan scan) throws ReflectiveOperationException {
         request.addEach("candidate", scan.candidates);
         if (scan.decidesWhatRuns()) request.add("candidates", "known");
-        String test = mojo.text("test");
-        if (test != null && Arrays.stream(test.split(",")).anyMatch(pattern -> pattern.trim().matches("[^!].*"))) {
-            request.add("named", "yes");
-        }
+        if (scan.isNarrowed()) request.add("named", "yes");
         if (new CoverageGate(session).judges(project)) request.add("full", "jacoco:check needs every test's coverage");
     }
 }
