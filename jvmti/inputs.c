@@ -64,6 +64,15 @@ static bool is_kept_by_jdk(idx_input kind, br_str name, const ag_caller *caller)
     return is_lookup && (caller->marks & AG_JDK_LOGIC) && !(kind == IDX_READ_BUNDLE && !(caller->marks & AG_JDK_ONCE));
 }
 
+/* To attach, the JDK briefly puts a file into the working folder, by another path or from another process. */
+static void journal_attach_file(void) {
+    br_buf path = {0};
+    br_buf_printf(&path, "%.*s/.attach_pid", BR_FMT(br_buf_view(&ag.directory)));
+    ag_journal((idx_event){
+        .type = IDX_INPUT, .node = BR_NONE, .other = BR_NONE, .detail = IDX_CREATED_FILE, .name = br_buf_view(&path)});
+    br_buf_dispose(&path);
+}
+
 void ag_input(JNIEnv *env, idx_input kind, br_str name) {
     uint64_t key = br_hash(ag_segment() << 8 | kind, name) & ~(uint64_t)COUNT_MASK;
     atomic_uint_fast64_t *slot = &recent[key >> 52];
@@ -75,6 +84,8 @@ void ag_input(JNIEnv *env, idx_input kind, br_str name) {
     if (kind == IDX_WRITE_PROPERTY) *verdict = WRITTEN;
     if (kind == IDX_READ_PROPERTY && *verdict == property) return;
     ag_caller caller = ag_find_caller(env);
+    if ((caller.marks & AG_SELF_ATTACH) && (kind == IDX_START_PROCESS || kind == IDX_CREATED_FILE))
+        journal_attach_file();
     if (is_irrelevant(kind, &caller)) return;
     atomic_store_explicit(slot, key | (looks + 1), memory_order_relaxed);
     /* The last look also stands for all later callers. */
