@@ -18,7 +18,7 @@ static uint64_t print_statement(idx_program *program, uint32_t field) {
 }
 
 static uint64_t print_core(idx_program *program, uint32_t cls) {
-    if (!program->keeps_initialisers_whole) return idx_core_of(program, cls)->print;
+    if (!program->prints_as_format_1) return idx_core_of(program, cls)->print;
     uint32_t initialiser = idx_class_initialiser(program, cls);
     return initialiser == BR_NONE ? IDX_ABSENT : idx_method_print(program, initialiser);
 }
@@ -59,14 +59,20 @@ static bool has_other_body(const idx_program *program, const idx_class *cls, con
     return false;
 }
 
+static bool may_override_library(const idx_program *program, uint32_t id, const idx_member *method) {
+    const idx_class *cls = &program->classes.items[id];
+    return idx_method_is_callback(program, id, method) && !idx_method_is_test(program, method) &&
+           (cls->has_unknown_supertype || program->prints_as_format_1 ||
+            idx_jdk_types_declare(cls->jdk_supertypes, method->member->name));
+}
+
 static uint64_t print_overrides(const idx_program *program, uint32_t id) {
     const idx_class *cls = &program->classes.items[id];
     uint64_t print = 1;
     BR_EACH(ancestor, cls->lineage)
         BR_EACH(method, idx_methods_of(program, *ancestor))
             if (idx_method_is_virtual(method) &&
-                (has_other_body(program, cls, method) ||
-                 (idx_method_is_callback(program, id, method) && !idx_method_is_test(program, method))))
+                (has_other_body(program, cls, method) || may_override_library(program, id, method)))
                 print += br_hash(method->signature, program->classes.items[*ancestor].name);
     return print;
 }

@@ -54,7 +54,8 @@ static bool is_unrelated_collection(const idx_program *program, uint32_t cls, br
 /* A type that we do not know can only be the supertype of a class that has such a supertype. */
 static bool may_answer_as(const idx_program *program, uint32_t cls, br_str owner, const idx_member *method) {
     return idx_method_is_callback(program, cls, method) && !is_unrelated_collection(program, cls, owner) &&
-           (program->classes.items[cls].has_open_supertype || idx_jdk_types_add(&(idx_jdk_types){0}, owner) ||
+           (program->classes.items[cls].has_open_supertype ||
+            idx_jdk_types_add(&(idx_jdk_types){0}, owner) == IDX_CALLS_KNOWN ||
             idx_jdk_types_declare(0, method->member->name));
 }
 

@@ -54,10 +54,13 @@ static void number_members(idx_program *program, uint32_t id) {
 
 static void add_supertype(idx_program *program, idx_class *cls, br_str name) {
     uint32_t supertype = idx_class_find(program, name);
-    if (supertype != BR_NONE)
+    if (supertype != BR_NONE) {
         br_ids_add_new(&cls->lineage, supertype);
-    else if (!idx_jdk_types_add(&cls->jdk_supertypes, name))
-        cls->has_open_supertype = true;
+        return;
+    }
+    idx_jdk_knowledge known = idx_jdk_types_add(&cls->jdk_supertypes, name);
+    cls->has_open_supertype |= known != IDX_CALLS_KNOWN;
+    cls->has_unknown_supertype |= known == IDX_NOTHING_KNOWN;
 }
 
 static void trace_lineage(idx_program *program, uint32_t id) {

@@ -15,7 +15,8 @@ typedef struct {
     br_ids lineage;  /* itself, its superclasses and then its interfaces, as far as they are the project's */
     br_ids subtypes; /* every other class with it in its lineage */
     idx_jdk_types jdk_supertypes;
-    bool has_open_supertype;      /* one outside the project whose methods we cannot list */
+    bool has_open_supertype;      /* one outside the project that a library may call at any time */
+    bool has_unknown_supertype;   /* an open one whose methods we cannot list */
     const struct idx_slice *core; /* of its initialiser, once that is sliced */
 } idx_class;
 
@@ -36,7 +37,7 @@ typedef struct {
     br_strs foreign_states; /* state outside the project; numbered on from the fields */
     uint32_t unreadable;    /* how many class files could not be parsed */
     br_error first_unreadable;
-    bool keeps_initialisers_whole; /* for comparing with an index of format 1 */
+    bool prints_as_format_1; /* for comparing with an index of format 1 */
     cf_naming naming;
     cf_printer printer;
     br_map classes_by_name, members_by_signature, foreign_states_by_name;

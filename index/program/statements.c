@@ -167,7 +167,7 @@ const idx_slice *idx_core_of(idx_program *program, uint32_t cls) {
 
 const idx_slice *idx_statement_of(idx_program *program, uint32_t field) {
     const idx_member *entry = &program->fields.items[field];
-    if (program->keeps_initialisers_whole || !(entry->member->access & CF_ACC_STATIC)) return NULL;
+    if (program->prints_as_format_1 || !(entry->member->access & CF_ACC_STATIC)) return NULL;
     idx_core_of(program, entry->cls);
     return entry->statement;
 }

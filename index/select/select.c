@@ -51,9 +51,9 @@ static void compare_inputs(idx_selection *selection, const idx_graph *graph, idx
 /* An index of format 1 is compared in its own terms, and what holds then gets today's fingerprints. */
 static void compare_and_migrate(idx_selection *selection, const idx_graph *graph, idx_world *world,
                                 const idx_question *question) {
-    world->program.keeps_initialisers_whole = graph->has_whole_initialisers;
+    world->program.prints_as_format_1 = graph->has_whole_initialisers;
     compare_inputs(selection, graph, world, question);
-    world->program.keeps_initialisers_whole = false;
+    world->program.prints_as_format_1 = false;
     for (uint32_t id = 0; graph->has_whole_initialisers && id < graph->nodes.len; id++) {
         const idx_node *node = &graph->nodes.items[id];
         if (node->kind >= IDX_JAR || selection->verdicts[id].change != IDX_HOLDS) continue;
