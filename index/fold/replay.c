@@ -129,9 +129,8 @@ static void note_set_up(replay *r, uint32_t activity, br_str gaps) {
     /* Methods have the lowest probes. */
     br_varint_below(&in, r->probes.methods);
     if (in.failed || !(is_of_class || kind == IDX_SPRING_CONTEXT)) return;
-    const fold_pair *last = r->set_ups.len ? &r->set_ups.items[r->set_ups.len - 1] : NULL;
-    if (!last || last->from != r->ended.len || last->to != activity)
-        BR_PUSH(r->set_ups, (fold_pair){r->ended.len, activity});
+    fold_pair last = r->set_ups.len ? r->set_ups.items[r->set_ups.len - 1] : (fold_pair){BR_NONE, BR_NONE};
+    if (last.from != r->ended.len || last.to != activity) BR_PUSH(r->set_ups, (fold_pair){r->ended.len, activity});
 }
 
 static bool credit_hits(replay *r, br_str gaps, bool are_loads) {
